@@ -1,0 +1,132 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+)
+
+// Runs is the table with a row per scenario and run.
+const Runs = "runs"
+
+// The columns that say which run a row belongs to.
+const (
+	RunIDColumn    = "run_id"
+	ScenarioColumn = "scenario"
+	SampleColumn   = "sample" // only in a sweep with samples; counts from 1
+	SeedColumn     = "seed"
+)
+
+// A Role says what a column is for.
+type Role string
+
+// The roles.
+const (
+	Key    Role = "key"       // run_id, scenario, sample or seed
+	Slot   Role = "slot"      // the name of the policy in a slot
+	Param  Role = "parameter" // null where its policy is not in use, or where it is unset
+	Index  Role = "index"     // an output that tells a run's detail rows apart, such as time_s
+	Metric Role = "metric"    // any other output
+)
+
+// A Type is the type of a column's values.
+type Type string
+
+// The types. A value is an int64, float64, bool or string, or nil for null.
+// Outputs are numbers.
+const (
+	Int    Type = "int64"
+	Float  Type = "float64"
+	Bool   Type = "bool"
+	String Type = "string"
+)
+
+// A Column describes one column of a table.
+type Column struct {
+	Name  string `json:"name"`          // poisson_load
+	Key   string `json:"key,omitempty"` // poisson.load, for a slot or parameter
+	Role  Role   `json:"role"`
+	Type  Type   `json:"type"`
+	Unit  string `json:"unit,omitempty"`
+	Label string `json:"label"` // without the unit
+
+	// Choices are a slot's policies, a string's allowed values, a file's
+	// presets or the sweep's scenarios.
+	Choices []Choice `json:"choices,omitempty"`
+
+	// File marks a parameter whose value is a preset or a key of [Plan.Inputs].
+	File bool `json:"file,omitempty"`
+
+	// Neutral is the value, as [Format] spells it, that a run's identity omits.
+	Neutral *string `json:"neutral,omitempty"`
+
+	// Headline marks the metrics that a summary shows first.
+	Headline bool `json:"headline,omitempty"`
+
+	// Sampled marks a parameter that the sweep's samples draw.
+	Sampled bool `json:"sampled,omitempty"`
+}
+
+// A Choice is one allowed value of a column.
+type Choice struct {
+	Name  string `json:"name"`
+	Label string `json:"label,omitempty"` // as figures show it, if not as Name
+}
+
+// Output reports whether a run produces the column, rather than the plan.
+func (c Column) Output() bool { return c.Role == Metric || c.Role == Index }
+
+// Choose returns the name of the choice that text means. An exact name wins;
+// otherwise case and punctuation do not matter, and a label serves as well.
+func (c Column) Choose(text string) (string, bool) {
+	if slices.ContainsFunc(c.Choices, func(choice Choice) bool { return choice.Name == text }) {
+		return text, true
+	}
+	var found []string
+	folded := badinput.Fold(text)
+	for _, choice := range c.Choices {
+		if folded != "" && (badinput.Fold(choice.Name) == folded || badinput.Fold(choice.Label) == folded) {
+			found = append(found, choice.Name)
+		}
+	}
+	if len(found) != 1 {
+		return "", false
+	}
+	return found[0], true
+}
+
+// ChoiceNames returns the names of the choices.
+func (c Column) ChoiceNames() []string {
+	names := make([]string, len(c.Choices))
+	for i, choice := range c.Choices {
+		names[i] = choice.Name
+	}
+	return names
+}
+
+// A Table lists a Parquet file's columns in order: keys, slots and parameters,
+// then outputs.
+type Table struct {
+	Name    string   `json:"name"`
+	Columns []Column `json:"columns"`
+}
+
+// Column finds a column by its name, spelled with dots or underscores.
+func (t Table) Column(name string) (Column, bool) {
+	name = ColumnName(name)
+	for _, column := range t.Columns {
+		if column.Name == name {
+			return column, true
+		}
+	}
+	return Column{}, false
+}
+
+// Outputs returns the columns that a run produces.
+func (t Table) Outputs() []Column {
+	return slices.DeleteFunc(slices.Clone(t.Columns), func(c Column) bool { return !c.Output() })
+}
+
+// ColumnName returns the name of the column that holds a sweep's key.
+func ColumnName(key string) string { return strings.ReplaceAll(key, ".", "_") }

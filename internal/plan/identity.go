@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+)
+
+// A RunID identifies a run by its model, policies, revisions, inputs,
+// parameters and seed. Stored folders depend on how it is made, so nothing in
+// this file can change.
+type RunID [16]byte
+
+// String returns the run_id column's value.
+func (id RunID) String() string { return hex.EncodeToString(id[:]) }
+
+// ID returns the identity of the point's run with a seed.
+func (p Point) ID(seed int64) RunID {
+	sum := p.Block.digest
+	for a := range p.Block.Axes {
+		sum.add(p.Block.Axes[a].digests[p.Row(a)])
+	}
+	var text [40]byte
+	for i, word := range sum {
+		binary.LittleEndian.PutUint64(text[8*i:], word)
+	}
+	binary.LittleEndian.PutUint64(text[32:], uint64(seed))
+	hash := sha256.Sum256(text[:])
+	return RunID(hash[:16])
+}
+
+// A digest is the sum of the hashes of some facts. A sum ignores their order,
+// and lets each value be hashed once however many runs use it.
+type digest [4]uint64
+
+func (d *digest) add(other digest) {
+	for i := range d {
+		d[i] += other[i]
+	}
+}
+
+func fact(kind, name, value string) digest {
+	hash := sha256.Sum256([]byte(kind + "\x00" + name + "\x00" + value))
+	var d digest
+	for i := range d {
+		d[i] = binary.LittleEndian.Uint64(hash[8*i:])
+	}
+	return d
+}
+
+func (p *Plan) blockDigest(block *Block) digest {
+	sum := fact("model", p.Model, "")
+	for name, revision := range block.Revisions {
+		sum.add(fact("revision", name, revision))
+	}
+	return sum
+}
+
+func (p *Plan) valueDigest(column Column, value any) digest {
+	text := Format(value)
+	if value == nil || column.Role == Key || column.Neutral != nil && *column.Neutral == text {
+		return digest{}
+	}
+	if content, ok := p.Inputs[text]; ok && column.File {
+		return fact("file", column.Name, content)
+	}
+	return fact("value", column.Name, text)
+}

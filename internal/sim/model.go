@@ -1,0 +1,85 @@
+// Package sim is the contract between a model and the runner, so that the
+// runner never names a model and neither side is public.
+package sim
+
+import (
+	"reflect"
+
+	"github.com/wattsweep/wattsweep/engine"
+)
+
+// A Model declares a simulator: its slots, parameters and outputs.
+//
+// Outputs are structs of int, int64 and float64 fields, which may embed others.
+// A field is tagged column (its name, with the unit last), doc and label (its
+// name on an axis, without the unit), and may be tagged:
+//
+//	unit      if the name does not end in a known one
+//	headline  "true" for the few metrics that a summary shows first
+//	index     "true" for the columns that tell a run's detail rows apart
+//
+// A NaN is stored as null.
+type Model struct {
+	Name string
+	Doc  string
+
+	// Revision is part of every run's identity. Raise it when results change.
+	Revision int
+
+	Slots []Slot
+
+	// Workloads are the policies that come with the model.
+	Workloads []engine.Policy
+
+	// New returns a pointer to a struct of the default parameters, tagged as
+	// [engine.Policy] describes. It may embed other such structs.
+	New func() Simulator
+
+	// Metrics is the struct type that each run fills once.
+	Metrics reflect.Type
+
+	// Tables are the detail tables that a run may record.
+	Tables []Table
+}
+
+// A Slot is one independent decision, which a policy makes.
+type Slot struct {
+	Name      string
+	Label     string
+	Doc       string
+	Default   string       // a policy's name
+	Interface reflect.Type // what a policy implements to fill the slot
+}
+
+// A Table declares a detail table.
+type Table struct {
+	Name string
+	Doc  string
+	Row  reflect.Type
+}
+
+// Policies holds the value that fills each slot, by the slot's name.
+type Policies map[string]any
+
+// A Simulator is a model with its parameters set, each within its range.
+type Simulator interface {
+	// Check refuses, with [engine.ParamError] values that may be joined, what
+	// could not run for any seed. It tells note what the user should know
+	// anyway, such as records skipped. It is called for every point of a plan
+	// before anything runs, on reused structs, so it must be quick and change
+	// nothing.
+	Check(policies Policies, note func(string)) error
+
+	// Cost estimates the CPU seconds of a run that passed Check, before the
+	// policies' own Cost factors. It is as quick and pure as Check.
+	Cost(policies Policies) float64
+
+	// Simulate does one run, on structs made for it.
+	Simulate(run *Run) (Result, error)
+}
+
+// A Result is what one run gives.
+type Result struct {
+	Metrics any            // a value of the model's Metrics type
+	Tables  map[string]any // a slice of rows for each table that was recorded
+}

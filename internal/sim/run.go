@@ -1,0 +1,49 @@
+package sim
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"github.com/wattsweep/wattsweep/engine"
+)
+
+// ErrStopped is what Simulate returns once [Run.Continue] says no.
+var ErrStopped = errors.New("the run was stopped")
+
+// A Run is one simulation under way.
+type Run struct {
+	Seed     int64
+	Policies Policies
+
+	signal atomic.Int32
+	random bool
+}
+
+const (
+	quiet int32 = iota
+	pinged
+	stopped
+)
+
+// Rand returns the stream for a purpose. Ask only for streams that will be
+// drawn from, because a run that asks for none is known to ignore its seed.
+func (r *Run) Rand(purpose string) *engine.Rand {
+	r.random = true
+	return engine.NewRand(r.Seed, purpose)
+}
+
+// UsedSeed reports whether the finished run asked for any random stream.
+func (r *Run) UsedSeed() bool { return r.random }
+
+// Continue reports whether to go on, and shows the runner that the run is
+// alive. It costs one load, so a model calls it at every step of its clock.
+func (r *Run) Continue() bool {
+	return r.signal.Load() == quiet || r.signal.CompareAndSwap(pinged, quiet)
+}
+
+// Ping reports whether the run has called Continue since the last Ping.
+// Any goroutine may call it.
+func (r *Run) Ping() bool { return r.signal.CompareAndSwap(quiet, pinged) }
+
+// Stop makes Continue return false from now on. Any goroutine may call it.
+func (r *Run) Stop() { r.signal.Store(stopped) }
