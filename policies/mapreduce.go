@@ -1,0 +1,5 @@
+package policies
+
+import "github.com/wattsweep/wattsweep/engine"
+
+func mapreducePolicies() []engine.Policy { return nil }
