@@ -1,0 +1,194 @@
+package trace
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/textfile"
+)
+
+// Limits on every file.
+const (
+	maxLineBytes = 1 << 20
+	maxTextBytes = 1 << 30 // after unpacking
+	maxRecords   = 10_000_000
+
+	// maxSeconds bounds durations and spans, at about 100 years.
+	maxSeconds = 3.2e9
+)
+
+// A text is a whole file, unpacked and decoded, with \n for every line end.
+// It is held whole because what 1,234 or 01/02/2024 means may show only later.
+type text struct {
+	name string
+	body string
+}
+
+const gzipMagic = "\x1f\x8b"
+
+// foreign are the files that people mistake for text, by their first bytes.
+var foreign = []struct{ magic, what string }{
+	{"PK\x03\x04", "a zip archive or a workbook; unpack it, or save the sheet as CSV"},
+	{"\xd0\xcf\x11\xe0", "an Excel workbook; save the sheet as CSV"},
+	{"PAR1", "a Parquet file; export it as CSV"},
+	{"BZh9", "packed with bzip2; unpack it, or pack it with gzip"},
+	{"\xfd7zXZ", "packed with xz; unpack it, or pack it with gzip"},
+	{"\x28\xb5\x2f\xfd", "packed with zstd; unpack it, or pack it with gzip"},
+	{"version https://git-lfs", "a Git LFS pointer; fetch the file with git lfs pull"},
+}
+
+func readText(name string, r io.Reader) (text, error) {
+	t := text{name: name}
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(32) // a read error comes again on the next read
+	for _, f := range foreign {
+		if bytes.HasPrefix(head, []byte(f.magic)) {
+			return t, t.errorf(0, "this is %s", f.what)
+		}
+	}
+	var body strings.Builder
+	var err error
+	if bytes.HasPrefix(head, []byte(gzipMagic)) {
+		err = t.unpack(&body, buffered)
+	} else {
+		_, err = io.Copy(&limiter{file: t, to: &body}, textfile.Decode(buffered))
+	}
+	if badinput.Is(err) {
+		return t, err
+	} else if err != nil {
+		return t, t.errorf(0, "cannot be read: %v", err)
+	}
+	t.body = strings.ReplaceAll(strings.ReplaceAll(body.String(), "\r\n", "\n"), "\r", "\n")
+	if strings.TrimSpace(t.body) == "" {
+		return t, t.errorf(0, "the file is empty")
+	}
+	return t, nil
+}
+
+// unpack inflates r twice, first only to measure it, so that a small file that
+// unpacks past a limit is refused without filling the memory.
+func (t text) unpack(body *strings.Builder, r io.Reader) error {
+	packed, err := io.ReadAll(io.LimitReader(r, maxTextBytes))
+	if err != nil {
+		return err
+	}
+	for _, to := range []io.Writer{io.Discard, body} {
+		limited := &limiter{file: t, to: to}
+		inflated, err := gzip.NewReader(bytes.NewReader(packed))
+		if err == nil {
+			_, err = io.Copy(limited, textfile.Decode(inflated))
+		}
+		if err != nil {
+			if !badinput.Is(err) {
+				err = t.errorf(0, "the gzip data is damaged or cut short (%v); copy the file again", err)
+			}
+			return err
+		}
+		if to == io.Discard {
+			body.Grow(limited.bytes)
+		}
+	}
+	return nil
+}
+
+// A limiter passes text on for as long as it keeps within the limits.
+type limiter struct {
+	file   text
+	to     io.Writer
+	bytes  int
+	lines  int
+	inLine int // bytes since the last line end
+}
+
+// Write relies on p being shorter than the longest line, as io.Copy's buffer is.
+func (l *limiter) Write(p []byte) (int, error) {
+	if at := bytes.IndexByte(p, 0); at >= 0 {
+		return 0, l.file.errorf(l.lines+bytes.Count(p[:at], []byte("\n"))+1, "this is binary data, not text; give a text file, plain or gzipped")
+	}
+	first := bytes.IndexAny(p, "\r\n")
+	if first < 0 {
+		first = len(p)
+	}
+	if l.inLine += first; l.inLine > maxLineBytes {
+		return 0, l.file.errorf(l.lines+1, "the line is longer than the limit of %d MiB", maxLineBytes>>20)
+	}
+	if first < len(p) {
+		l.inLine = len(p) - 1 - bytes.LastIndexAny(p, "\r\n")
+	}
+	l.lines += bytes.Count(p, []byte("\n"))
+	if l.bytes += len(p); l.bytes > maxTextBytes {
+		return 0, l.file.errorf(0, "the text is larger than the limit of %d GiB; export a shorter period or fewer columns", maxTextBytes>>30)
+	}
+	return l.to.Write(p)
+}
+
+// A line is one that is not blank.
+type line struct {
+	text   string // without its end
+	number int    // from 1
+	offset int    // of its start in the body
+}
+
+func (t text) lines() iter.Seq[line] {
+	return func(yield func(line) bool) {
+		number, offset := 0, 0
+		for s := range strings.Lines(t.body) {
+			number++
+			if strings.TrimSpace(s) != "" && !yield(line{strings.TrimSuffix(s, "\n"), number, offset}) {
+				return
+			}
+			offset += len(s)
+		}
+	}
+}
+
+// head returns the first lines, among which a header or a first record must be.
+func (t text) head() []line {
+	const titleLines = 100
+	var head []line
+	for l := range t.lines() {
+		if head = append(head, l); len(head) == titleLines {
+			break
+		}
+	}
+	return head
+}
+
+// errorf words a fault at a line, or in the whole file if line is 0.
+func (t text) errorf(line int, format string, args ...any) error {
+	if line == 0 {
+		return badinput.Errorf("%s: %s", t.name, fmt.Sprintf(format, args...))
+	}
+	return badinput.Errorf("%s:%d: %s", t.name, line, fmt.Sprintf(format, args...))
+}
+
+var errTooMany = errors.New("the file has more than the limit of 10 million records; export a shorter period")
+
+// quote shows a user's text in a message: short, and with no control codes.
+func quote(s string) string {
+	const shown = 60
+	if len(s) > shown {
+		s = strings.ToValidUTF8(s[:shown], "") + "…"
+	}
+	return fmt.Sprintf("%q", s)
+}
+
+// list quotes the first few names.
+func list(names []string) string {
+	const shown = 12
+	var quoted []string
+	for _, name := range names[:min(len(names), shown)] {
+		quoted = append(quoted, quote(name))
+	}
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(names)-shown)
+	}
+	return strings.Join(quoted, ", ")
+}
