@@ -1,0 +1,75 @@
+package spec
+
+import (
+	"math"
+
+	"github.com/wattsweep/wattsweep/internal/document"
+	"github.com/wattsweep/wattsweep/internal/plan"
+)
+
+// A Range is a span of numbers. An end that was not given is infinite.
+type Range struct {
+	Min, Max         float64
+	OpenMin, OpenMax bool // whether the end itself is left out
+}
+
+var rangeKeys = []string{"min", "max", "above", "below"}
+
+// Contains reports whether x lies in the range. NaN does not.
+func (r Range) Contains(x float64) bool { return r.fromBelow(x) && r.fromAbove(x) }
+
+// Overlaps reports whether any number from low to high lies in the range.
+func (r Range) Overlaps(low, high float64) bool { return r.fromBelow(high) && r.fromAbove(low) }
+
+func (r Range) fromBelow(x float64) bool { return x > r.Min || x == r.Min && !r.OpenMin }
+func (r Range) fromAbove(x float64) bool { return x < r.Max || x == r.Max && !r.OpenMax }
+
+func (r Range) empty() bool { return r.Min > r.Max || r.Min == r.Max && (r.OpenMin || r.OpenMax) }
+
+func (r Range) String() string {
+	low, high := "at least "+plan.Format(r.Min), "at most "+plan.Format(r.Max)
+	if r.OpenMin {
+		low = "above " + plan.Format(r.Min)
+	}
+	if r.OpenMax {
+		high = "below " + plan.Format(r.Max)
+	}
+	switch {
+	case math.IsInf(r.Min, -1):
+		return high
+	case math.IsInf(r.Max, 1):
+		return low
+	case r.OpenMin || r.OpenMax:
+		return low + " and " + high
+	}
+	return "from " + plan.Format(r.Min) + " to " + plan.Format(r.Max)
+}
+
+// readRange reads a table with min or above, max or below, or one of each.
+func readRange(node *document.Node) Range {
+	r := Range{Min: math.Inf(-1), Max: math.Inf(1)}
+	if !node.IsTable() || len(node.Fields()) == 0 {
+		node.Errorf("expected a range, such as { min = -7, max = -6 } or { below = 0 }")
+		return r
+	}
+	node.Allow(rangeKeys...)
+	r.Min, r.OpenMin = readEnd(node, "min", "above", r.Min)
+	r.Max, r.OpenMax = readEnd(node, "max", "below", r.Max)
+	if r.empty() {
+		node.Errorf("no number is %s; put the smaller end in min or above", r)
+	}
+	return r
+}
+
+func readEnd(node *document.Node, closed, open string, unset float64) (float64, bool) {
+	if node.Get(closed) != nil {
+		node.Get(open).Errorf("%s is set too; keep one of the two", closed)
+	}
+	if x, ok := node.Get(closed).Number(); ok {
+		return x, false
+	}
+	if x, ok := node.Get(open).Number(); ok {
+		return x, true
+	}
+	return unset, false
+}
