@@ -1,0 +1,106 @@
+package spec_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/document"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/spec"
+)
+
+func figureTables() []plan.Table {
+	metric := func(name, unit string) plan.Column {
+		return plan.Column{Name: name, Role: plan.Metric, Type: plan.Float, Unit: unit}
+	}
+	return []plan.Table{
+		{Name: plan.Runs, Columns: []plan.Column{
+			{Name: "run_id", Role: plan.Key, Type: plan.String},
+			{Name: "scenario", Role: plan.Key, Type: plan.String, Choices: []plan.Choice{{Name: "A"}, {Name: "B"}}},
+			{Name: "seed", Role: plan.Key, Type: plan.Int},
+			{Name: "poisson_load", Key: "poisson.load", Role: plan.Param, Type: plan.Float},
+			metric("energy_kwh", "kWh"), metric("idle_kwh", "kWh"), metric("wait_s", "s"),
+		}},
+		{Name: "series", Columns: []plan.Column{{Name: "time_s", Role: plan.Index, Type: plan.Float}, metric("power_kw", "kW")}},
+	}
+}
+
+func readFigures(t *testing.T, text string) ([]spec.Figure, error) {
+	t.Helper()
+	doc, err := document.Parse("s.toml", []byte("[[figure]]\n"+strings.ReplaceAll(text, "; ", "\n")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return spec.Figures(doc.Root, figureTables()), doc.Err()
+}
+
+func TestFigureDefaults(t *testing.T) {
+	for keys, kind := range map[string]string{
+		`x = "poisson.load"`:                   spec.Line,
+		`x = "scenario"; by = "scenario"`:      spec.Bar,
+		`x = "seed"`:                           spec.Scatter,
+		`x = "wait_s"`:                         spec.Scatter,
+		`x = "wait_s"; along = "poisson_load"`: spec.Line,
+	} {
+		figures, err := readFigures(t, `name = "θ = 1"; y = "energy_kwh"; `+keys)
+		if err != nil || figures[0].Kind != kind {
+			t.Errorf("%s: kind %q, error %v; want %q", keys, figures[0].Kind, err, kind)
+		}
+	}
+	figures, err := readFigures(t, `name = "a"; x = "seed"; y = ["energy_kwh", "wait_s", "idle_kwh"]`)
+	if units := figures[0].Units(); err != nil || len(units) != 2 || units[0][1].Name != "idle_kwh" || len(units[1]) != 1 {
+		t.Errorf("units %v, error %v; want the two energies together", units, err)
+	}
+}
+
+func TestFigureErrors(t *testing.T) {
+	const named, axes = `name = "a"; `, `x = "poisson.load"; y = "energy_kwh"; `
+	for text, want := range map[string]string{
+		axes:                    "s.toml:1: figure: name is missing",
+		axes + `name = "../a"`:  "s.toml:4: name: \"../a\" would leave",
+		axes + `name = 'a\b'`:   "would leave",
+		axes + `name = ""`:      "is empty",
+		axes + `name = "NUL.x"`: "cannot name a file",
+		axes + `name = "a."`:    "cannot name a file",
+		named + axes + `[[figure]]; name = "A"; ` + axes:                     "s.toml:6: name: \"A\" would overwrite the files of the figure on line 1",
+		`name = "\u00e9"; ` + axes + `[[figure]]; name = "E\u0301"; ` + axes: "would overwrite",
+		named + axes + `titel = "x"`:                                         `did you mean "title"`,
+		named + axes + `by = "scenaro"`:                                      `s.toml:5: by: the runs table has no column "scenaro"; did you mean "scenario"`,
+		named + axes + `by = 3`:                                              "expected text",
+		named + axes + `by = "wait_s"`:                                       "cannot group runs",
+		named + axes + `by = "seed"; panel = "seed"`:                         "already in by",
+		named + axes + `kind = "bars"`:                                       `did you mean "bar"`,
+		named + axes + `kind = "bar"; x_log = true`:                          "cannot be logarithmic",
+		named + axes + `y_log = "yes"`:                                       "true or false",
+		named + axes + `percent = true`:                                      "add a baseline",
+		named + axes + `pareto = true`:                                       "needs a result on both axes",
+		named + axes + `reference = "wait_s"`:                                "unit of neither axis",
+		named + axes + `y_label = ["a", "b"]`:                                "one for each unit",
+		named + axes + `where = { scenario = "C" }`:                          `unknown scenario "C"`,
+		named + axes + `table = "serie"`:                                     `did you mean "series"`,
+		named + `x = "time_s"; y = "power_kw"`:                               `set table to "series"`,
+		named + `x = "seed"; y = []`:                                         "at least one column",
+		named + `x = "seed"; y = "poisson.load"`:                             "is not a result",
+	} {
+		_, err := readFigures(t, text)
+		got := ""
+		if badinput.Is(err) {
+			got = strings.ReplaceAll(err.Error(), ": figure.", ": ")
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s\ngot  %v\nwant %s", text, err, want)
+		}
+	}
+}
+
+func TestParseFigure(t *testing.T) {
+	figure, err := spec.ParseFigure(spec.FigureKeys{X: "time_s", Y: []string{"power_kw"}, Where: []string{"seed=1"}}, figureTables())
+	if err != nil || figure.Table.Name != "series" || figure.Name != "power_kw-vs-time_s" || len(figure.Where) != 1 {
+		t.Errorf("got %+v, %v", figure, err)
+	}
+	_, err = spec.ParseFigure(spec.FigureKeys{X: "seed", Y: []string{"energy"}, Name: "../a"}, figureTables())
+	if !badinput.Is(err) || !strings.Contains(err.Error(), "--y: ") || !strings.Contains(err.Error(), "--name: ") {
+		t.Errorf("got %v, want errors for --y and --name", err)
+	}
+}
