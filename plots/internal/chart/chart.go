@@ -1,0 +1,99 @@
+// Package chart draws plain numbers as a figure fit for a paper. It knows
+// nothing of sweeps or statistics.
+//
+// Describe a [Chart], lay it out once with [Chart.Draw], then call
+// [Drawing.Encode] for each format.
+package chart
+
+import "math"
+
+// A Chart is a grid of panels under one title and one legend.
+type Chart struct {
+	Title   string
+	Panels  []Panel // row by row
+	Columns int
+
+	Notes    []string // small print under the panels
+	Warnings []string // the same, but hard to miss
+}
+
+// A Panel is one pair of axes.
+type Panel struct {
+	Title  string
+	X, Y   Axis
+	Series []Series
+	Rules  []Rule
+
+	// Aspect is the height as a share of the width, or 0 for the usual.
+	Aspect float64
+}
+
+// An Axis says how values are placed. Its range follows from the data.
+type Axis struct {
+	Label string
+
+	// Group names the panels that share one range. Without it there are none.
+	Group string
+
+	Log     bool
+	Integer bool // ticks fall on whole numbers
+	Grid    bool // an x axis gets grid lines, as every y axis does
+	Zero    bool // the range includes zero, and a line marks it
+
+	// Categories, if any, name the values 0, 1, 2 and so on.
+	Categories []string
+
+	// Marks are the values to put ticks on, if their labels fit.
+	Marks []float64
+
+	Hours  bool   // ticks fall on fractions of a day
+	Suffix string // follows each tick's number
+}
+
+// A Kind is a way to draw a series.
+type Kind int
+
+// The kinds.
+const (
+	Line      Kind = iota // joined points in order of x, with a band
+	Bars                  // from zero, on an axis of categories
+	Dots                  // separate points, with whiskers
+	Trace                 // points joined in the order given, with whiskers
+	Reference             // a dashed line without markers
+)
+
+// A Series is one curve. Those with the same name and style share an entry in
+// the legend, and those without a name have none.
+type Series struct {
+	Name   string
+	Kind   Kind
+	Style  Style
+	Points []Point
+}
+
+// A Point is left out if either of its values is NaN, which breaks a line.
+type Point struct {
+	X, Y  Value
+	Label string
+	Front bool // on the Pareto front
+}
+
+// A Value has an interval unless Low and High are NaN.
+type Value struct{ At, Low, High float64 }
+
+// Exact returns a value without an interval.
+func Exact(at float64) Value { return Value{at, math.NaN(), math.NaN()} }
+
+// A Rule is a dashed line across a panel.
+type Rule struct {
+	Name     string
+	At       float64
+	Vertical bool
+}
+
+// drawable leaves room for the arithmetic of ranges as well as excluding NaN.
+func drawable(v float64) bool { return math.Abs(v) < 1e300 }
+
+func (p Point) drawable() bool { return drawable(p.X.At) && drawable(p.Y.At) }
+
+func (v Value) spread() bool { return drawable(v.Low) && drawable(v.High) && v.Low < v.High }

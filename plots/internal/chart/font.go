@@ -1,0 +1,145 @@
+package chart
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	xfont "golang.org/x/image/font"
+	"golang.org/x/image/font/sfnt"
+	"golang.org/x/image/math/fixed"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/font/liberation"
+)
+
+// A face is Liberation Sans in one size and weight.
+type face struct{ font.Face }
+
+type faces struct{ title, heading, label, tick, small face }
+
+func loadFaces() faces {
+	cache := font.NewCache(liberation.Collection())
+	sans := func(size font.Length, weight xfont.Weight) face {
+		return face{cache.Lookup(font.Font{Typeface: "Liberation", Variant: "Sans", Weight: weight}, size)}
+	}
+	return faces{
+		title:   sans(10.5, xfont.WeightBold),
+		heading: sans(9, xfont.WeightBold),
+		label:   sans(9, xfont.WeightNormal),
+		tick:    sans(8, xfont.WeightNormal),
+		small:   sans(7.5, xfont.WeightNormal),
+	}
+}
+
+func (f face) size() float64              { return f.Font.Size.Points() }
+func (f face) leading() float64           { return 1.25 * f.size() }
+func (f face) width(words string) float64 { return f.Width(words).Points() }
+
+func (f face) widest(lines []string) float64 {
+	widest := 0.0
+	for _, line := range lines {
+		widest = max(widest, f.width(line))
+	}
+	return widest
+}
+
+// printable makes one line of any text, without the characters that XML forbids.
+func printable(words string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(words, "?"), func(r rune) bool {
+		return r == ' ' || unicode.IsControl(r) || r == 0xfffe || r == 0xffff
+	}), " ")
+}
+
+// wrap breaks text into at most so many lines. What does not fit goes from the
+// middle of the last, since long names tend to differ at their ends.
+func (f face) wrap(words string, width float64, most int) []string {
+	var lines []string
+	for rest := []rune(printable(words)); len(rest) > 0; {
+		n := f.fitting(rest, width)
+		if n == len(rest) {
+			return append(lines, string(rest))
+		}
+		if len(lines) == most-1 {
+			half := (width - f.width("…")) / 2
+			head := string(rest[:f.fitting(rest, half)])
+			slices.Reverse(rest)
+			tail := rest[:f.fitting(rest, half)]
+			slices.Reverse(tail)
+			return append(lines, head+"…"+string(tail))
+		}
+		line := string(rest[:n])
+		if space := strings.LastIndexByte(string(rest[:n+1]), ' '); space > 0 {
+			line = line[:space]
+		}
+		lines = append(lines, line)
+		if rest = rest[len([]rune(line)):]; rest[0] == ' ' {
+			rest = rest[1:]
+		}
+	}
+	return lines
+}
+
+// fitting returns how many of the first characters fit a width, at least one.
+func (f face) fitting(runes []rune, width float64) int {
+	const longestLine = 400
+	low, high := 1, min(len(runes), longestLine)
+	for low < high {
+		if middle := (low + high + 1) / 2; f.width(string(runes[:middle])) <= width {
+			low = middle
+		} else {
+			high = middle - 1
+		}
+	}
+	return low
+}
+
+// glyphs calls visit with each segment of a text's outlines, placed on the page.
+func (t text) glyphs(visit func(op sfnt.SegmentOp, points [3]xy)) {
+	var buffer sfnt.Buffer
+	var previous sfnt.GlyphIndex
+	var advance fixed.Int26_6
+	typeface := t.face.Face.Face
+	em := fixed.Int26_6(typeface.UnitsPerEm())
+	scale := t.face.size() / float64(em)
+	// The font is built in, so its only errors are that a glyph or a pair has
+	// no entry, and then the zero value is right.
+	for i, r := range t.words {
+		glyph, _ := typeface.GlyphIndex(&buffer, r)
+		if i > 0 {
+			kern, _ := typeface.Kern(&buffer, previous, glyph, em, xfont.HintingNone)
+			advance += kern
+		}
+		segments, _ := typeface.LoadGlyph(&buffer, glyph, em, nil)
+		for _, segment := range segments {
+			var points [3]xy
+			for j, p := range segment.Args {
+				offset := turn(xy{float64(advance+p.X) * scale, float64(p.Y) * scale}, t.angle)
+				points[j] = xy{t.start.x + offset.x, t.start.y + offset.y}
+			}
+			visit(segment.Op, points)
+		}
+		step, _ := typeface.GlyphAdvance(&buffer, glyph, em, xfont.HintingNone)
+		advance, previous = advance+step, glyph
+	}
+}
+
+// turn rotates anticlockwise on a page whose y runs down.
+func turn(p xy, angle float64) xy {
+	sin, cos := math.Sincos(angle)
+	return xy{p.x*cos + p.y*sin, p.y*cos - p.x*sin}
+}
+
+// Lacking returns the characters that the font has no shape for. They come out
+// as boxes, except in SVG.
+func (d *Drawing) Lacking() string {
+	var lacking []rune
+	for _, t := range d.texts {
+		for _, r := range t.words {
+			if glyph, _ := t.face.Face.Face.GlyphIndex(nil, r); glyph == 0 && !slices.Contains(lacking, r) {
+				lacking = append(lacking, r)
+			}
+		}
+	}
+	return string(lacking)
+}

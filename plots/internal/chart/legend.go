@@ -1,0 +1,92 @@
+package chart
+
+import "slices"
+
+// An entry is one line of the legend.
+type entry struct {
+	name  string
+	kind  Kind
+	style Style
+}
+
+// front is the kind of the Pareto front's entry.
+const front Kind = -1
+
+func entries(panels []Panel) []entry {
+	var curves, guides []entry
+	add := func(e entry) {
+		list := &curves
+		if e.kind == Reference || e.kind == front {
+			list = &guides
+		}
+		if e.name != "" && !slices.Contains(*list, e) {
+			*list = append(*list, e)
+		}
+	}
+	for _, panel := range panels {
+		for _, s := range panel.Series {
+			add(entry{s.Name, s.Kind, s.Style})
+			if slices.ContainsFunc(s.Points, func(p Point) bool { return p.Front }) {
+				add(entry{name: "Pareto front", kind: front})
+			}
+		}
+		for _, rule := range panel.Rules {
+			add(entry{rule.Name, Reference, Neutral()})
+		}
+	}
+	return append(curves, guides...)
+}
+
+const swatchWidth, swatchGap, entryGap = 22, 4, 13
+
+// legend draws a strip above the panels, in as few rows as fit, and returns
+// where it ends.
+func (l *layout) legend(panels []Panel, top float64) float64 {
+	const room = pageWidth - 2*margin
+	all := entries(panels)
+	if len(all) == 0 {
+		return top
+	}
+	names := make([][]string, len(all))
+	for i, e := range all {
+		names[i] = l.label.wrap(e.name, room-swatchWidth-swatchGap, 2)
+	}
+	// Entries run down each column in turn.
+	var widths []float64
+	rows, total := 0, room+1.0
+	for total > room && rows < len(all) {
+		rows, widths, total = rows+1, nil, -entryGap
+		for column := range slices.Chunk(names, rows) {
+			width := swatchWidth + swatchGap + l.label.widest(slices.Concat(column...)) + entryGap
+			widths, total = append(widths, width), total+width
+		}
+	}
+	left, bottom := (pageWidth-total)/2, top
+	for c, width := range widths {
+		y := top
+		for i := c * rows; i < min((c+1)*rows, len(all)); i++ {
+			l.swatch(all[i], xy{left + swatchWidth/2, y + l.label.leading()/2})
+			y = 1 + l.paragraph(l.label, ink, xy{left + swatchWidth + swatchGap, y}, rightOf, names[i])
+		}
+		left, bottom = left+width, max(bottom, y)
+	}
+	return bottom + 1
+}
+
+func (l *layout) swatch(e entry, centre xy) {
+	from, to := xy{centre.x - swatchWidth/2, centre.y}, xy{centre.x + swatchWidth/2, centre.y}
+	switch e.kind {
+	case Bars:
+		l.bar(e.style, box{centre.x - 4, centre.y - 3.5, centre.x + 10, centre.y + 3.5})
+	case Reference:
+		l.line(referencePen(e.style), from, to)
+	case front:
+		l.line(frontPen, from, to)
+		l.ring(centre)
+	case Dots:
+		l.marker(e.style, xy{centre.x + 6, centre.y}, markerRadius)
+	default:
+		l.line(linePen(e.style), from, to)
+		l.marker(e.style, centre, markerRadius)
+	}
+}

@@ -1,0 +1,278 @@
+package chart
+
+import (
+	"cmp"
+	"image/color"
+	"math"
+	"slices"
+)
+
+const (
+	markerRadius = 2.3
+	ringRadius   = 4.8
+	bandAlpha    = 50
+
+	// A line with more points than this gets a marker only now and then.
+	mostMarkers = 30
+)
+
+var frontPen = pen{color: rgb(0xdcdcdc), width: 4}
+
+func linePen(s Style) pen      { return pen{s.color, 1.2, dashes[s.variant]} }
+func referencePen(s Style) pen { return pen{s.color, 0.9, referenceDash} }
+
+// data draws a panel's contents, with every band under every line.
+func (l *layout) data(f *frame) {
+	if !slices.ContainsFunc(f.Series, func(s Series) bool { return slices.ContainsFunc(s.Points, Point.drawable) }) {
+		l.write(l.label, muted, f.centre(), centred, "No values")
+	}
+	l.front(f)
+	for _, s := range f.Series {
+		if s.Kind == Line {
+			for _, stretch := range stretches(s.Points) {
+				l.band(f, s.Style, stretch)
+			}
+		}
+	}
+	l.bars(f)
+	for _, rule := range f.Rules {
+		if at := f.at(rule.At, rule.At); !drawable(rule.At) {
+			continue
+		} else if rule.Vertical {
+			l.line(referencePen(Neutral()), xy{at.x, f.bottom}, xy{at.x, f.top})
+		} else {
+			l.line(referencePen(Neutral()), xy{f.left, at.y}, xy{f.right, at.y})
+		}
+	}
+	for i, s := range f.Series {
+		switch s.Kind {
+		case Line:
+			l.curve(f, s, (float64(i)+0.5)/float64(len(f.Series)))
+		case Reference:
+			l.reference(f, s)
+		case Trace:
+			for _, stretch := range stretches(s.Points) {
+				l.line(linePen(s.Style), f.places(stretch)...)
+			}
+			l.dots(f, s, 0)
+		case Dots:
+			l.dots(f, s, f.dodge(i))
+		}
+	}
+	l.pointLabels(f)
+}
+
+// stretches splits points where one cannot be drawn.
+func stretches(points []Point) [][]Point {
+	var all [][]Point
+	for len(points) > 0 {
+		end := slices.IndexFunc(points, func(p Point) bool { return !p.drawable() })
+		if end < 0 {
+			return append(all, points)
+		}
+		if end > 0 {
+			all = append(all, points[:end])
+		}
+		points = points[end+1:]
+	}
+	return all
+}
+
+func (f *frame) places(points []Point) []xy {
+	places := make([]xy, len(points))
+	for i, p := range points {
+		places[i] = f.at(p.X.At, p.Y.At)
+	}
+	return places
+}
+
+// thin keeps the highest and the lowest place in each sliver of the page, so
+// that a line of a million points keeps its spikes and is quick to draw.
+func thin(places []xy) []xy {
+	const sliver = 0.5
+	var kept []xy
+	for start, end := 0, 0; start < len(places); start = end {
+		low, high := start, start
+		for ; end < len(places) && math.Abs(places[end].x-places[start].x) < sliver; end++ {
+			if places[end].y < places[low].y {
+				low = end
+			}
+			if places[end].y > places[high].y {
+				high = end
+			}
+		}
+		for _, i := range slices.Compact([]int{start, min(low, high), max(low, high), end - 1}) {
+			kept = append(kept, places[i])
+		}
+	}
+	return kept
+}
+
+// curve draws a line. On a long one, phase staggers the markers against those
+// of the other lines.
+func (l *layout) curve(f *frame, s Series, phase float64) {
+	pen, long := linePen(s.Style), len(s.Points) > mostMarkers
+	if long {
+		pen.width = 0.9
+	}
+	spacing := max(f.width()/7, 40)
+	next := f.left + phase*spacing
+	for _, stretch := range stretches(s.Points) {
+		places := thin(f.places(stretch))
+		l.line(pen, places...)
+		for _, place := range places {
+			switch {
+			case !long:
+				l.marker(s.Style, place, markerRadius)
+			case len(places) == 1: // it has no line to show it
+				l.marker(s.Style, place, markerRadius/2)
+			case place.x >= next:
+				l.marker(s.Style, place, 0.85*markerRadius)
+				next += spacing * math.Floor((place.x-next)/spacing+1)
+			}
+		}
+	}
+}
+
+func (l *layout) reference(f *frame, s Series) {
+	for _, stretch := range stretches(s.Points) {
+		places := thin(f.places(stretch))
+		if p := places[0]; len(places) == 1 {
+			places = []xy{{max(p.x-7, f.left), p.y}, {min(p.x+7, f.right), p.y}}
+		}
+		l.line(referencePen(s.Style), places...)
+	}
+}
+
+// band shades the intervals of neighbouring points. A lone one gets a whisker.
+func (l *layout) band(f *frame, style Style, points []Point) {
+	for start, end := 0, 0; start < len(points); start = end + 1 {
+		var upper, lower []xy
+		for end = start; end < len(points) && drawable(points[end].Y.Low) && drawable(points[end].Y.High); end++ {
+			p := points[end]
+			high, low := f.at(p.X.At, p.Y.High), f.at(p.X.At, p.Y.Low)
+			if n := len(upper) - 1; n > 0 && high.x-upper[n].x < 0.5 {
+				upper[n].y, lower[n].y = min(upper[n].y, high.y), max(lower[n].y, low.y)
+				continue
+			}
+			upper, lower = append(upper, high), append(lower, low)
+		}
+		if len(upper) == 1 {
+			l.whiskers(f, style.color, points[start], 0)
+		} else if len(upper) > 1 {
+			slices.Reverse(lower)
+			l.polygon(translucent(style.color, bandAlpha), pen{}, append(upper, lower...))
+		}
+	}
+}
+
+// dodge returns how far to shift series i, so that dots of one category stand
+// side by side.
+func (f *frame) dodge(i int) float64 {
+	if f.X.Categories == nil || f.Series[i].Name == "" {
+		return 0
+	}
+	n := float64(len(f.Series))
+	return (float64(i) - (n-1)/2) * min(8, 0.7*f.width()/float64(len(f.X.Categories))/n)
+}
+
+func (l *layout) dots(f *frame, s Series, shift float64) {
+	radius, cell := markerRadius, 0.25
+	if len(s.Points) > 200 {
+		radius, cell = markerRadius/2, 1.5
+	}
+	// Of the dots in one cell of the page, the first hides the rest.
+	seen := map[[2]int]bool{}
+	for _, p := range s.Points {
+		if !p.drawable() {
+			continue
+		}
+		place := f.at(p.X.At, p.Y.At)
+		if key := [2]int{int(place.x / cell), int(place.y / cell)}; !seen[key] {
+			seen[key] = true
+			l.whiskers(f, translucent(s.Style.color, 170), p, shift)
+			l.marker(s.Style, xy{place.x + shift, place.y}, radius)
+		}
+	}
+}
+
+func (l *layout) whiskers(f *frame, c color.NRGBA, p Point, shift float64) {
+	whisker := func(from, to, tip xy) {
+		if math.Hypot(to.x-from.x, to.y-from.y) < 0.5 {
+			return
+		}
+		from.x, to.x = from.x+shift, to.x+shift
+		pen := pen{color: c, width: 0.6}
+		l.line(pen, from, to)
+		for _, end := range []xy{from, to} {
+			l.line(pen, xy{end.x - tip.x, end.y - tip.y}, xy{end.x + tip.x, end.y + tip.y})
+		}
+	}
+	if p.Y.spread() {
+		whisker(f.at(p.X.At, p.Y.Low), f.at(p.X.At, p.Y.High), xy{1.6, 0})
+	}
+	if p.X.spread() {
+		whisker(f.at(p.X.Low, p.Y.At), f.at(p.X.High, p.Y.At), xy{0, 1.6})
+	}
+}
+
+// bars centres each category's bars on its tick, all of one width.
+func (l *layout) bars(f *frame) {
+	count, most := map[float64]int{}, 0
+	for _, s := range f.Series {
+		for _, p := range s.Points {
+			if s.Kind == Bars && drawable(p.X.At) {
+				count[p.X.At]++
+				most = max(most, count[p.X.At])
+			}
+		}
+	}
+	width := min(0.78*f.width()/float64(len(f.X.Categories)*most), 42)
+	placed := map[float64]int{}
+	for _, s := range f.Series {
+		for _, p := range s.Points {
+			if s.Kind != Bars || !drawable(p.X.At) {
+				continue
+			}
+			shift := (float64(placed[p.X.At]) - float64(count[p.X.At]-1)/2) * width
+			if placed[p.X.At]++; p.drawable() {
+				end, base := f.at(p.X.At, p.Y.At), f.at(p.X.At, 0)
+				l.bar(s.Style, box{end.x + shift - 0.44*width, end.y, end.x + shift + 0.44*width, base.y})
+				l.whiskers(f, ink, p, shift)
+			}
+		}
+	}
+}
+
+func (l *layout) bar(style Style, b box) {
+	l.polygon(style.fill(), pen{color: style.color, width: 0.6}, b.corners())
+}
+
+// front rings the points of the Pareto front and joins them with steps, since
+// nothing between two of them was measured.
+func (l *layout) front(f *frame) {
+	var places []xy
+	for _, s := range f.Series {
+		for _, p := range s.Points {
+			if p.Front && p.drawable() {
+				places = append(places, f.at(p.X.At, p.Y.At))
+			}
+		}
+	}
+	slices.SortFunc(places, func(a, b xy) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.y, b.y)) })
+	var steps []xy
+	for i, place := range places {
+		if i > 0 {
+			steps = append(steps, xy{place.x, places[i-1].y})
+		}
+		steps = append(steps, place)
+	}
+	l.line(frontPen, steps...)
+	for _, place := range places {
+		l.ring(place)
+	}
+}
+
+func (l *layout) ring(centre xy) {
+	l.polygon(color.NRGBA{}, pen{color: ink, width: 0.6}, outline(0, centre, ringRadius))
+}
