@@ -1,0 +1,141 @@
+package results
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/plan"
+)
+
+// Contents is what a folder holds before anything has run.
+type Contents struct {
+	Plan   *plan.Plan        // prepared
+	Sweep  []byte            // the text of sweep.toml
+	Inputs map[string][]byte // each of Plan.Inputs, by its path under inputs/
+	Build  string
+}
+
+// Create makes a results folder, or gives an existing one this plan and keeps
+// its stored runs. It refuses a folder that holds other things, and one of a
+// newer format. A folder that has these contents already is not written to.
+func Create(dir string, c Contents) (*Folder, error) {
+	if err := checkPlan(c.Plan); err != nil {
+		return nil, err
+	}
+	m, text, err := encodeManifest(c.Plan, c.Build)
+	if err != nil {
+		return nil, err
+	}
+	f := &Folder{dir: dir, manifest: m}
+
+	// The manifest comes last: once it is there, so is all that it speaks of.
+	var files []wanted
+	for _, name := range slices.Sorted(maps.Keys(c.Plan.Inputs)) {
+		if hashBytes(c.Inputs[name]) != c.Plan.Inputs[name] {
+			return nil, fmt.Errorf("the input %s is not the one that was planned", name)
+		}
+		files = append(files, wanted{f.path(inputsDir, name), c.Inputs[name]})
+	}
+	files = append(files, wanted{f.path(sweepFile), c.Sweep}, wanted{f.path(manifestFile), text})
+	if !slices.ContainsFunc(files, wanted.differs) && hasStore(dir) {
+		return f, nil
+	}
+
+	if err := f.claim(); err != nil {
+		return nil, err
+	}
+	defer f.lock(context.Background(), 5*time.Second)()
+	for _, file := range files {
+		if file.differs() {
+			if err := f.writeFile(file.path, file.data); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return f, nil
+}
+
+// A wanted file is a path and what it should hold.
+type wanted struct {
+	path string
+	data []byte
+}
+
+func (w wanted) differs() bool {
+	if info, err := os.Stat(w.path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(w.data)) {
+		return true
+	}
+	data, err := os.ReadFile(w.path)
+	return err != nil || !bytes.Equal(data, w.data)
+}
+
+// claim checks that the folder is ours to write in, and marks it so before
+// anything else is written. A first creation that is killed, or that another
+// shard sees half done, is therefore still known for a results folder.
+func (f *Folder) claim() error {
+	if info, err := os.Stat(f.dir); err == nil && !info.IsDir() {
+		return badinput.Errorf("%s is a file, not a results folder; choose another --out", f.dir)
+	}
+	if err := makeDir(f.dir); err != nil {
+		return err
+	}
+	// List before looking for the mark, which precedes whatever is listed.
+	entries, err := os.ReadDir(f.dir)
+	if err != nil {
+		return err
+	}
+	_, _, err = readHead(f.path(manifestFile))
+	switch {
+	case err == nil:
+	case !errors.Is(err, errDamaged) && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case !hasStore(f.dir):
+		for _, entry := range entries {
+			if !f.negligible(entry.Name()) && !hasStore(f.dir) {
+				return badinput.Errorf("%s is not a results folder and holds other files, such as %s; choose a new or empty folder with --out",
+					f.dir, entry.Name())
+			}
+		}
+	case errors.Is(err, errDamaged):
+		f.unsaid = append(f.unsaid, fmt.Sprintf("%v; wrote it anew", err))
+	}
+	if err := makeDir(f.path(partsDir)); err != nil {
+		return err
+	}
+	marker, err := os.OpenFile(f.path(partsDir, markerFile), os.O_CREATE|os.O_RDONLY, 0o666)
+	if err != nil {
+		return cannotWrite(f.path(partsDir), err)
+	}
+	closeRead(marker)
+	syncDir(f.path(partsDir))
+	return nil
+}
+
+// negligible reports whether a folder with this entry still counts as empty.
+func (f *Folder) negligible(name string) bool {
+	if name == partsDir {
+		entries, err := os.ReadDir(f.path(name))
+		return err == nil && len(entries) == 0
+	}
+	litter := []string{".DS_Store", ".directory", ".gitignore", ".gitkeep", "Thumbs.db", "desktop.ini", "lost+found"}
+	return slices.Contains(litter, name) || strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".nfs")
+}
+
+// hasStore reports whether dir has a _parts folder that this package made.
+func hasStore(dir string) bool {
+	if _, err := os.Stat(filepath.Join(dir, partsDir, markerFile)); err == nil {
+		return true
+	}
+	parts, _ := listStore(dir, partSuffix) // what cannot be listed is not ours
+	return len(parts) > 0
+}

@@ -1,0 +1,127 @@
+package results
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+
+	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/file"
+)
+
+// A tableReader decodes some columns of a verified table, a row group at a time.
+type tableReader struct {
+	parquet *file.Reader
+	columns []int
+	batch   Batch
+
+	// One column of a row group: whether each row has a value, and those values.
+	levels  []int16
+	ints    []int64
+	floats  []float64
+	bools   []bool
+	strings []parquet.ByteArray
+}
+
+func readTable(ctx context.Context, source *os.File, columns []string, visit func(*Batch) error) error {
+	reader, err := file.NewParquetReader(source)
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w", source.Name(), err)
+	}
+	r := &tableReader{parquet: reader}
+	for _, name := range columns {
+		c := reader.MetaData().Schema.ColumnIndexByName(name)
+		if c < 0 {
+			return fmt.Errorf("%s lacks the column %s", source.Name(), name)
+		}
+		r.columns = append(r.columns, c)
+	}
+	vectors := make([]Vector, len(columns))
+	for g := range reader.NumRowGroups() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		group := reader.RowGroup(g)
+		rows := int(group.NumRows())
+		for i, c := range r.columns {
+			chunk, err := group.Column(c)
+			if err == nil {
+				err = r.readChunk(chunk, rows, &vectors[i])
+			}
+			if err != nil {
+				return fmt.Errorf("cannot read %s in %s: %w", columns[i], source.Name(), err)
+			}
+		}
+		r.batch = Batch{Rows: rows, Columns: append(r.batch.Columns[:0], vectors...)}
+		if err := visit(&r.batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *tableReader) readChunk(chunk file.ColumnChunkReader, rows int, v *Vector) (err error) {
+	r.levels = resize(r.levels, rows)
+	var read int64
+	switch c := chunk.(type) {
+	case *file.Int64ColumnChunkReader:
+		r.ints = resize(r.ints, rows)
+		read, _, err = c.ReadBatch(int64(rows), r.ints, r.levels, nil)
+		v.Numbers = spread(v.Numbers, r.levels, r.ints, math.NaN(), func(n int64) float64 { return float64(n) })
+	case *file.Float64ColumnChunkReader:
+		r.floats = resize(r.floats, rows)
+		read, _, err = c.ReadBatch(int64(rows), r.floats, r.levels, nil)
+		v.Numbers = spread(v.Numbers, r.levels, r.floats, math.NaN(), func(x float64) float64 { return x })
+	case *file.BooleanColumnChunkReader:
+		r.bools = resize(r.bools, rows)
+		read, _, err = c.ReadBatch(int64(rows), r.bools, r.levels, nil)
+		v.Numbers = spread(v.Numbers, r.levels, r.bools, math.NaN(), boolNumber)
+	case *file.ByteArrayColumnChunkReader:
+		read, err = r.readStrings(c, rows, v)
+	}
+	if err == nil && read != int64(rows) {
+		err = fmt.Errorf("it has %d of %d rows: %v", read, rows, chunk.Err())
+	}
+	return err
+}
+
+// readStrings goes a row at a time. Arrow's values point into a page buffer
+// that it reuses, so a batch that crossed pages would be overwritten.
+func (r *tableReader) readStrings(c *file.ByteArrayColumnChunkReader, rows int, v *Vector) (int64, error) {
+	r.strings, v.Strings = resize(r.strings, 1), resize(v.Strings, rows)
+	last := ""
+	for i := range rows {
+		read, values, err := c.ReadBatch(1, r.strings, r.levels, nil)
+		if err != nil || read == 0 {
+			return int64(i), err
+		}
+		if values == 0 {
+			last = ""
+		} else if string(r.strings[0]) != last {
+			last = string(r.strings[0])
+		}
+		v.Strings[i] = last
+	}
+	return int64(rows), nil
+}
+
+// spread puts values, which leave nulls out, at their rows.
+func spread[From, To any](rows []To, levels []int16, values []From, null To, convert func(From) To) []To {
+	rows = resize(rows, len(levels))
+	for i, level := range levels {
+		if level == 0 {
+			rows[i] = null
+		} else {
+			rows[i], values = convert(values[0]), values[1:]
+		}
+	}
+	return rows
+}
+
+func boolNumber(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,176 @@
+package results
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const draftPrefix = ".draft-"
+
+// A draft is a file being written under a name that readers ignore. Its path
+// shows either the old file or the whole new one, even after a power cut.
+type draft struct {
+	*os.File
+	target string
+}
+
+func (f *Folder) newDraft(target string) (*draft, error) {
+	// os.CreateTemp would hide the file from the user's group.
+	file, err := os.OpenFile(f.path(partsDir, draftPrefix+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, cannotWrite(target, err)
+	}
+	return &draft{file, target}, nil
+}
+
+// finish makes the contents durable. NFS may report a full disk only here.
+func (d *draft) finish() error {
+	if err := d.Sync(); err != nil {
+		return cannotWrite(d.target, err)
+	}
+	return cannotWrite(d.target, d.Close())
+}
+
+// commit gives a finished draft its name.
+func (d *draft) commit() error {
+	if err := makeDir(filepath.Dir(d.target)); err != nil {
+		return err
+	}
+	err := os.Rename(d.Name(), d.target)
+	// Windows cannot replace a file while a reader or a virus scanner has it open.
+	for wait := time.Millisecond; err != nil && runtime.GOOS == "windows" && wait < 2*time.Second; wait *= 2 {
+		time.Sleep(wait)
+		err = os.Rename(d.Name(), d.target)
+	}
+	syncDir(filepath.Dir(d.target))
+	return cannotWrite(d.target, err)
+}
+
+// discard removes the draft unless it was committed.
+func (d *draft) discard() {
+	_ = d.Close()
+	_ = os.Remove(d.Name())
+}
+
+func (f *Folder) writeFile(path string, data []byte) error {
+	d, err := f.newDraft(path)
+	if err != nil {
+		return err
+	}
+	defer d.discard()
+	if _, err := d.Write(data); err != nil {
+		return cannotWrite(path, err)
+	}
+	if err := d.finish(); err != nil {
+		return err
+	}
+	return d.commit()
+}
+
+// removeOldDrafts clears up after killed processes. Only age can tell that a
+// draft's writer, which may be on another machine, has gone.
+func (f *Folder) removeOldDrafts() {
+	entries, _ := os.ReadDir(f.path(partsDir)) // leftovers do no harm
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), draftPrefix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.Remove(f.path(partsDir, entry.Name()))
+		}
+	}
+}
+
+// setAside moves a damaged file to where nothing reads it.
+func (f *Folder) setAside(path string) error {
+	dir := f.path(partsDir, damagedDir)
+	if err := makeDir(dir); err != nil {
+		return fmt.Errorf("%w; %w", damaged(path), err)
+	}
+	err := os.Rename(path, filepath.Join(dir, filepath.Base(path)))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // another process may have been first
+		return fmt.Errorf("%w; %w", damaged(path), cannotWrite(dir, err))
+	}
+	f.warnf("%v; moved it to %s", damaged(path), dir)
+	return nil
+}
+
+// lock keeps processes from interleaving their renames, so that the files that
+// notebooks read belong together. This package checks that for itself, so it
+// goes on without the lock where there is none to be had.
+func (f *Folder) lock(ctx context.Context, patience time.Duration) (unlock func()) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	// NFS locks only a file that is open for writing.
+	lock := flock.New(f.path(partsDir, markerFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	_, _ = lock.TryLockContext(ctx, 20*time.Millisecond)
+	return func() { _ = lock.Close() }
+}
+
+func makeDir(dir string) error {
+	if info, err := os.Stat(dir); err == nil && info.IsDir() {
+		return nil
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return cannotWrite(dir, err)
+	}
+	syncDir(filepath.Dir(dir))
+	return nil
+}
+
+// syncDir makes a rename durable, on the systems that can sync a folder.
+func syncDir(dir string) {
+	if file, err := os.Open(dir); err == nil {
+		_ = file.Sync()
+		closeRead(file)
+	}
+}
+
+// openRegular opens a file, and never waits on a pipe or reads a device.
+func openRegular(path string) (*os.File, fs.FileInfo, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, nil, &fs.PathError{Op: "open", Path: path, Err: errors.New("not a regular file")}
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		closeRead(file)
+		return nil, nil, err
+	}
+	return file, info, nil
+}
+
+// closeRead closes a file that was only read, which can lose nothing.
+func closeRead(file *os.File) { _ = file.Close() }
+
+// cannotWrite names the file that the user knows rather than its draft.
+func cannotWrite(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", path, cause(err))
+}
+
+// cause strips the operation and path from a file error.
+func cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
+}

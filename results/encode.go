@@ -1,0 +1,249 @@
+package results
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/compress"
+	"github.com/apache/arrow/go/v17/parquet/file"
+	"github.com/apache/arrow/go/v17/parquet/schema"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+)
+
+// A tableWriter encodes one table as Parquet.
+type tableWriter struct {
+	table   plan.Table
+	draft   *draft
+	sink    *sink
+	parquet *file.Writer
+
+	// One column of a row group: whether each row has a value, and those values.
+	levels  []int16
+	ints    []int64
+	floats  []float64
+	bools   []bool
+	strings []parquet.ByteArray
+}
+
+// A sink hides write errors from Arrow, which loses some and panics on others.
+// Its buffer remembers the first.
+type sink struct {
+	buffer *bufio.Writer
+	hash   hash.Hash
+	size   int64
+}
+
+func (s *sink) Write(p []byte) (int, error) {
+	_, _ = s.buffer.Write(p)
+	s.size += int64(len(p))
+	return s.hash.Write(p)
+}
+
+func (f *Folder) newTableWriter(table plan.Table) (*tableWriter, error) {
+	options := []parquet.WriterProperty{
+		parquet.WithCompression(compress.Codecs.Snappy),
+		parquet.WithDictionaryDefault(false),
+		// A column that outgrew its dictionary would list its encodings in map
+		// order, and the file's bytes would differ from one merge to the next.
+		parquet.WithDictionaryPageSizeLimit(math.MaxInt64),
+	}
+	var fields schema.FieldList
+	for _, column := range table.Columns {
+		field, err := parquetField(column)
+		if err != nil {
+			return nil, err
+		}
+		fields = append(fields, field)
+		unique := table.Name == plan.Runs && column.Name == plan.RunIDColumn
+		if column.Type == plan.String && !unique {
+			options = append(options, parquet.WithDictionaryFor(column.Name, true))
+		}
+	}
+	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1)
+	if err != nil {
+		return nil, err
+	}
+	d, err := f.newDraft(f.tablePath(table.Name))
+	if err != nil {
+		return nil, err
+	}
+	w := &tableWriter{table: table, draft: d, sink: &sink{buffer: bufio.NewWriterSize(d, readSize), hash: sha256.New()}}
+	w.parquet = file.NewParquetWriter(w.sink, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
+	return w, nil
+}
+
+func parquetField(column plan.Column) (schema.Node, error) {
+	optional := parquet.Repetitions.Optional
+	switch column.Type {
+	case plan.Int:
+		return schema.NewInt64Node(column.Name, optional, -1), nil
+	case plan.Float:
+		return schema.NewFloat64Node(column.Name, optional, -1), nil
+	case plan.Bool:
+		return schema.NewBooleanNode(column.Name, optional, -1), nil
+	}
+	return schema.NewPrimitiveNodeLogical(column.Name, optional, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1)
+}
+
+// writeGroup writes a row group, given its outputs column after column.
+func (w *tableWriter) writeGroup(spans []span, rows int, outputs []float64) error {
+	group := w.parquet.AppendRowGroup()
+	for _, column := range w.table.Columns {
+		w.levels, w.ints, w.floats, w.bools, w.strings = w.levels[:0], w.ints[:0], w.floats[:0], w.bools[:0], w.strings[:0]
+		if column.Output() {
+			w.fillOutput(column, outputs[:rows])
+			outputs = outputs[rows:]
+		} else {
+			w.fillPlanned(column, spans)
+		}
+		chunk, err := group.NextColumn()
+		if err == nil {
+			err = w.writeChunk(chunk)
+		}
+		if err != nil {
+			return cannotWrite(w.draft.target, err)
+		}
+	}
+	return cannotWrite(w.draft.target, errors.Join(group.Close(), w.sink.buffer.Flush()))
+}
+
+func (w *tableWriter) writeChunk(chunk file.ColumnChunkWriter) (err error) {
+	switch c := chunk.(type) {
+	case *file.Int64ColumnChunkWriter:
+		_, err = c.WriteBatch(w.ints, w.levels, nil)
+	case *file.Float64ColumnChunkWriter:
+		_, err = c.WriteBatch(w.floats, w.levels, nil)
+	case *file.BooleanColumnChunkWriter:
+		_, err = c.WriteBatch(w.bools, w.levels, nil)
+	case *file.ByteArrayColumnChunkWriter:
+		_, err = c.WriteBatch(w.strings, w.levels, nil)
+	default:
+		err = fmt.Errorf("no encoder for %T", chunk)
+	}
+	return err
+}
+
+// fillOutput writes NaN as null, since statistics omit NaN and mislead filters.
+func (w *tableWriter) fillOutput(column plan.Column, values []float64) {
+	w.levels = resize(w.levels, len(values))
+	integers := column.Type == plan.Int
+	for i, value := range values {
+		w.levels[i] = 1
+		switch {
+		case math.IsNaN(value):
+			w.levels[i] = 0
+		case integers:
+			w.ints = append(w.ints, int64(value))
+		default:
+			w.floats = append(w.floats, value)
+		}
+	}
+}
+
+// fillPlanned takes a key, slot or parameter from the plan.
+func (w *tableWriter) fillPlanned(column plan.Column, spans []span) {
+	switch column.Name {
+	case plan.RunIDColumn:
+		// Arrow's statistics keep these bytes, so they are never reused.
+		text := make([]byte, 0, 2*idSize*len(spans))
+		for i := range spans {
+			text = hex.AppendEncode(text, spans[i].id[:])
+			w.strings = repeat(w.strings, text[len(text)-2*idSize:], spans[i].rows)
+			w.levels = repeat(w.levels, 1, spans[i].rows)
+		}
+	case plan.SeedColumn:
+		for i := range spans {
+			w.ints = repeat(w.ints, spans[i].seed, spans[i].rows)
+			w.levels = repeat(w.levels, 1, spans[i].rows)
+		}
+	default:
+		for len(spans) > 0 {
+			value, n, rows := constantRun(column.Name, spans)
+			w.fillConstant(value, rows)
+			spans = spans[n:]
+		}
+	}
+}
+
+// constantRun returns a column's value in the first span, and how many spans
+// and rows from there on are sure to share it.
+func constantRun(column string, spans []span) (value any, n, rows int) {
+	first := spans[0].point
+	axis := -1 // none that varies
+	if column == plan.ScenarioColumn {
+		value = first.Block.Scenario
+	}
+	for a := range first.Block.Axes {
+		if c := slices.Index(first.Block.Axes[a].Columns, column); c >= 0 {
+			value = first.Block.Axes[a].Rows[first.Row(a)][c]
+			if len(first.Block.Axes[a].Rows) > 1 {
+				axis = a
+			}
+			break
+		}
+	}
+	for ; n < len(spans); n++ {
+		point := spans[n].point
+		if point != first && (point.Block != first.Block || axis >= 0 && point.Row(axis) != first.Row(axis)) {
+			break
+		}
+		rows += spans[n].rows
+	}
+	return value, n, rows
+}
+
+func (w *tableWriter) fillConstant(value any, rows int) {
+	level := int16(1)
+	switch v := value.(type) {
+	case int64:
+		w.ints = repeat(w.ints, v, rows)
+	case float64:
+		w.floats = repeat(w.floats, v, rows)
+	case bool:
+		w.bools = repeat(w.bools, v, rows)
+	case string:
+		w.strings = repeat(w.strings, parquet.ByteArray(v), rows)
+	default:
+		level = 0
+	}
+	w.levels = repeat(w.levels, level, rows)
+}
+
+func repeat[T any](s []T, value T, n int) []T {
+	s = slices.Grow(s, n)
+	for range n {
+		s = append(s, value)
+	}
+	return s
+}
+
+// finish writes the footer, puts the checksum into its stamp, and syncs.
+func (w *tableWriter) finish(st stamp) error {
+	st.Table, st.Checksum = w.table.Name, blankChecksum
+	text, err := json.Marshal(st)
+	if err != nil {
+		return err
+	}
+	// Close would drop the footer's error.
+	err = errors.Join(w.parquet.AppendKeyValueMetadata(stampKey, string(text)), w.parquet.FlushWithFooter(), w.sink.buffer.Flush())
+	if err != nil {
+		return cannotWrite(w.draft.target, err)
+	}
+	_, at, err := findStamp(w.draft.File, w.sink.size)
+	if err == nil {
+		_, err = w.draft.WriteAt(hex.AppendEncode(nil, w.sink.hash.Sum(nil)), at)
+	}
+	if err != nil {
+		return cannotWrite(w.draft.target, err)
+	}
+	return w.draft.finish()
+}

@@ -1,0 +1,112 @@
+package results
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+)
+
+// A Failure says why a run gave no result.
+type Failure struct {
+	ID          plan.RunID
+	Description string // its parameters
+	Reason      string // what went wrong
+	Repeat      string // the command that repeats it alone
+}
+
+// A batch of failures is a line of JSON for each, named as a part is.
+const failuresSuffix = ".failures"
+
+type failureLine struct {
+	ID          string `json:"run_id"`
+	Description string `json:"description"`
+	Reason      string `json:"reason"`
+	Repeat      string `json:"repeat"`
+}
+
+func encodeFailure(f Failure) ([]byte, error) {
+	line, err := json.Marshal(failureLine{f.ID.String(), f.Description, f.Reason, f.Repeat})
+	return append(line, '\n'), err
+}
+
+// readFailures verifies a batch, and returns it with the time it was written.
+func readFailures(path string) ([]Failure, time.Time, error) {
+	file, info, err := openRegular(path)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	defer closeRead(file)
+	text, err := io.ReadAll(file)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	if hashBytes(text)+failuresSuffix != filepath.Base(path) {
+		return nil, time.Time{}, damaged(path)
+	}
+	var failures []Failure
+	for data := range bytes.Lines(text) {
+		var line failureLine
+		malformed := json.Unmarshal(data, &line)
+		id, err := hex.DecodeString(line.ID)
+		if malformed != nil || err != nil || len(id) != idSize {
+			return nil, time.Time{}, damaged(path)
+		}
+		failures = append(failures, Failure{plan.RunID(id), line.Description, line.Reason, line.Repeat})
+	}
+	return failures, info.ModTime(), nil
+}
+
+// listFailures fills in the failures of the runs that are missing.
+func (f *Folder) listFailures(ctx context.Context, s *survey, status *Status) error {
+	paths, err := listStore(f.dir, failuresSuffix)
+	if err != nil {
+		return err
+	}
+	type dated struct {
+		Failure
+		written time.Time
+	}
+	latest, failed := map[plan.RunID]dated{}, map[plan.RunID]bool{}
+	byPlan := func(a, b Failure) int { return int(s.missing[a.ID] - s.missing[b.ID]) }
+	var listed []Failure
+	for _, path := range paths {
+		failures, written, err := readFailures(path)
+		if errors.Is(err, errDamaged) {
+			s.damaged = append(s.damaged, path)
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		for _, failure := range failures {
+			if _, ok := s.missing[failure.ID]; !ok {
+				continue
+			}
+			failed[failure.ID] = true
+			if known, ok := latest[failure.ID]; !ok || !written.Before(known.written) {
+				latest[failure.ID] = dated{failure, written}
+			}
+		}
+		// Keep only the first in plan order, since every run of millions may fail.
+		listed = listed[:0]
+		for _, failure := range latest {
+			listed = append(listed, failure.Failure)
+		}
+		slices.SortFunc(listed, byPlan)
+		for ; len(listed) > failuresListed; listed = listed[:len(listed)-1] {
+			delete(latest, listed[len(listed)-1].ID)
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+	}
+	status.Failed, status.Failures = len(failed), listed
+	return nil
+}

@@ -1,0 +1,201 @@
+package results
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+)
+
+// Merge copies in the parts of other folders, sets damaged files aside, and
+// rebuilds the tables unless they are current and whole. Missing runs are no
+// error: the Status names them. One run with two different results is, and
+// then nothing is copied and the tables stay as they were.
+func (f *Folder) Merge(ctx context.Context, others ...string) (Status, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.reading = nil
+	return f.merge(ctx, others)
+}
+
+func (f *Folder) merge(ctx context.Context, others []string) (Status, error) {
+	if _, err := os.Stat(f.path(partsDir)); errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Stat(f.tablePath(f.Plan().Tables[0].Name)); err == nil {
+			return Status{}, badinput.Errorf("%s is missing, and the tables are rebuilt from it; copy it here, or run the sweep again",
+				f.path(partsDir))
+		}
+		if err := makeDir(f.path(partsDir)); err != nil {
+			return Status{}, err
+		}
+	}
+	defer f.lock(ctx, time.Minute)()
+	f.removeOldDrafts()
+
+	x, err := f.index(ctx)
+	if err != nil {
+		return Status{}, err
+	}
+	for _, path := range x.damaged {
+		if err := f.setAside(path); err != nil {
+			return Status{}, err
+		}
+	}
+	x.damaged = nil
+	if err := f.takeIn(ctx, x, others); err != nil {
+		return Status{}, err
+	}
+	s, err := f.survey(ctx, x)
+	if err != nil {
+		return Status{}, err
+	}
+	if s.disputed != nil {
+		return Status{}, s.disputed
+	}
+	stale, err := f.updateTables(ctx, s)
+	if err != nil {
+		return Status{}, err
+	}
+	status, err := f.status(ctx, s)
+	status.Stale = stale
+	for _, path := range s.damaged {
+		if filepath.Dir(path) == f.path(partsDir) { // a batch of failures
+			err = errors.Join(err, f.setAside(path))
+		}
+	}
+	return status, err
+}
+
+// updateTables rebuilds the tables if they need it. It leaves them, and says
+// that they are stale, if the folder has been given another plan meanwhile.
+func (f *Folder) updateTables(ctx context.Context, s *survey) (stale bool, err error) {
+	current, broken, err := f.checkTables(ctx, s)
+	if err != nil || current {
+		return false, err
+	}
+	if m, _, err := readHead(f.path(manifestFile)); err == nil && m.Digest != f.manifest.Digest {
+		f.warnf("another process has given %s a different sweep, and the tables are left to that one; "+
+			"this sweep's runs are stored, so running it again only rebuilds them", f.dir)
+		return true, nil
+	} else if badinput.Is(err) {
+		return true, err
+	}
+	for _, path := range broken {
+		if err := f.setAside(path); err != nil {
+			return true, err
+		}
+	}
+	return false, f.writeTables(ctx, s)
+}
+
+// takeIn adds other folders' parts to the index and, if all agree, to the folder.
+func (f *Folder) takeIn(ctx context.Context, x *index, others []string) error {
+	ownParts, ownRecords := len(x.parts), len(x.records)
+	var failures []string
+	for _, dir := range others {
+		other, err := Open(dir)
+		if err != nil {
+			return err
+		}
+		if other.Plan().Model != f.Plan().Model {
+			return badinput.Errorf("%s holds runs of the model %s, and %s of %s; merge only folders of one sweep",
+				dir, other.Plan().Model, f.dir, f.Plan().Model)
+		}
+		if other.manifest.Digest != f.manifest.Digest {
+			f.warnf("%s has a different plan, from another sweep or build; the tables take only the runs that %s plans", dir, f.dir)
+		}
+		paths, err := listStore(dir, partSuffix)
+		if err != nil {
+			return err
+		}
+		if err := x.add(ctx, x.unknown(paths)); err != nil {
+			return err
+		}
+		if paths, err = listStore(dir, failuresSuffix); err != nil {
+			return err
+		}
+		failures = append(failures, paths...)
+	}
+	if err := f.refuseConflicts(x, ownRecords); err != nil {
+		return err
+	}
+	for _, path := range x.damaged {
+		f.warnf("%v; left it out", damaged(path))
+	}
+	for _, part := range x.parts[ownParts:] {
+		if err := f.copyIn(ctx, part.path); err != nil {
+			return err
+		}
+	}
+	for _, path := range failures {
+		if err := f.copyIn(ctx, path); errors.Is(err, errDamaged) {
+			f.warnf("%v; left it out", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unknown drops the parts that the index has under another path.
+func (x *index) unknown(paths []string) []string {
+	known := map[string]bool{}
+	for _, part := range x.parts {
+		known[filepath.Base(part.path)] = true
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return known[filepath.Base(path)] })
+}
+
+// refuseConflicts fails if a record from first on disagrees with an earlier
+// one. Runs outside the plan count too, since a later plan may want them.
+func (f *Folder) refuseConflicts(x *index, first int) error {
+	for r := first; r < len(x.records) && len(x.conflicts) > 0; r++ {
+		id := x.records[r].id
+		if other, ok := x.conflicts[id]; !ok || int(other) != r {
+			continue
+		}
+		description := fmt.Sprintf("run %s", id)
+		for point, seed := range f.Plan().All() {
+			if point.ID(seed) == id {
+				description = describe(f.Plan(), point, seed)
+				break
+			}
+		}
+		return fmt.Errorf("nothing was merged, because %w", x.conflict(id, description))
+	}
+	return nil
+}
+
+// copyIn copies a file that is named by its hash, and verifies what it copied.
+func (f *Folder) copyIn(ctx context.Context, path string) error {
+	file, _, err := openRegular(path)
+	if err != nil {
+		return err
+	}
+	defer closeRead(file)
+	d, err := f.newDraft(f.path(partsDir, filepath.Base(path)))
+	if err != nil {
+		return err
+	}
+	defer d.discard()
+	hash := sha256.New()
+	if _, err := io.Copy(io.MultiWriter(d, hash), interruptible{ctx, file}); err != nil {
+		return fmt.Errorf("cannot copy %s into %s: %w", path, f.dir, cause(err))
+	}
+	if !strings.HasPrefix(filepath.Base(path), hex.EncodeToString(hash.Sum(nil))) {
+		return damaged(path)
+	}
+	if err := d.finish(); err != nil {
+		return err
+	}
+	return d.commit()
+}

@@ -1,0 +1,138 @@
+package results
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+)
+
+// The most missing runs and failures that a Status describes.
+const (
+	missingListed  = 10
+	failuresListed = 1000
+)
+
+// A Status says how far a sweep has come. A run that several scenarios share
+// counts once.
+type Status struct {
+	Runs   int // in the plan
+	Stored int // of those, in sound parts
+	Failed int // of the rest, how many failed when they last ran
+
+	Missing  []string  // describes the first few runs that are not stored
+	Failures []Failure // the first thousand of the Failed, in plan order
+	Damaged  []string  // a sentence on each file that cannot be trusted
+	Stale    bool      // the tables are absent or damaged, or lag the parts
+}
+
+// Status verifies every file and counts the runs. It writes nothing.
+func (f *Folder) Status(ctx context.Context) (Status, error) {
+	x, err := f.index(ctx)
+	if err != nil {
+		return Status{}, err
+	}
+	s, err := f.survey(ctx, x)
+	if err != nil {
+		return Status{}, err
+	}
+	current, broken, err := f.checkTables(ctx, s)
+	if err != nil {
+		return Status{}, err
+	}
+	s.damaged = append(s.damaged, broken...)
+	status, err := f.status(ctx, s)
+	status.Stale = !current
+	return status, err
+}
+
+// A survey matches the plan's rows with the stored runs.
+type survey struct {
+	*index
+	rows      []int32              // each row's record, or -1
+	present   int                  // rows that have a record
+	stored    int                  // distinct runs among them
+	missing   map[plan.RunID]int32 // the first row of each run that has none
+	described []string             // the first of those
+	disputed  error                // the first run of the plan with two results
+
+	// source is a digest of the plan and of each row's result: of what the
+	// tables should hold, however the runs are spread over parts.
+	source string
+}
+
+func (f *Folder) survey(ctx context.Context, x *index) (*survey, error) {
+	p := f.Plan()
+	s := &survey{index: x, rows: make([]int32, 0, p.Rows()), missing: map[plan.RunID]int32{}}
+	used := make([]bool, len(x.records))
+	hash := sha256.New()
+	hash.Write([]byte(f.manifest.Digest))
+	var result [8]byte
+	for point, seed := range p.All() {
+		row := len(s.rows)
+		if row%pollEvery == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		id := point.ID(seed)
+		r, ok := x.find[id]
+		if !ok {
+			s.rows = append(s.rows, -1)
+			if _, known := s.missing[id]; !known {
+				s.missing[id] = int32(row)
+				if len(s.described) < missingListed {
+					s.described = append(s.described, describe(p, point, seed))
+				}
+			}
+			continue
+		}
+		s.rows = append(s.rows, r)
+		s.present++
+		if !used[r] {
+			used[r] = true
+			s.stored++
+		}
+		if _, twice := x.conflicts[id]; twice && s.disputed == nil {
+			s.disputed = x.conflict(id, describe(p, point, seed))
+		}
+		binary.LittleEndian.PutUint64(result[:], uint64(row)<<32|uint64(x.records[r].result))
+		hash.Write(result[:])
+	}
+	s.source = hex.EncodeToString(hash.Sum(nil))
+	return s, nil
+}
+
+func (f *Folder) status(ctx context.Context, s *survey) (Status, error) {
+	status := Status{Runs: s.stored + len(s.missing), Stored: s.stored, Missing: s.described}
+	if err := f.listFailures(ctx, s, &status); err != nil {
+		return Status{}, err
+	}
+	for _, path := range s.damaged {
+		status.Damaged = append(status.Damaged, damaged(path).Error())
+	}
+	if s.disputed != nil {
+		status.Damaged = append(status.Damaged, s.disputed.Error())
+	}
+	status.Damaged = append(status.Damaged, f.changedInputs()...)
+	return status, nil
+}
+
+// describe names a run by what sets it apart from the plan's others.
+func describe(p *plan.Plan, point plan.Point, seed int64) string {
+	var facts []string
+	if point.Block.Scenario != "" {
+		facts = append(facts, fmt.Sprintf("scenario %q", point.Block.Scenario))
+	}
+	if sample := point.Value(plan.SampleColumn); sample != nil {
+		facts = append(facts, "sample "+plan.Format(sample))
+	}
+	for _, column := range p.Varying() {
+		if value := point.Value(column.Name); value != nil && !column.Sampled {
+			facts = append(facts, column.Key+" = "+plan.Format(value))
+		}
+	}
+	return strings.Join(append(facts, fmt.Sprintf("seed %d (run %s)", seed, point.ID(seed))), ", ")
+}

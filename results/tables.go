@@ -1,0 +1,259 @@
+package results
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+)
+
+// groupRows is the size of a row group, which bounds the memory of a merge and
+// of a scan.
+const groupRows = 1 << 16
+
+// A span is some consecutive rows of a table that come from one run.
+type span struct {
+	point plan.Point
+	seed  int64
+	id    plan.RunID
+	rows  int
+	extent
+}
+
+// An extent is some bytes of a part.
+type extent struct {
+	part   int32
+	size   int32
+	offset int64
+}
+
+// A tableBuilder collects spans into row groups and writes them.
+type tableBuilder struct {
+	folder *Folder
+	index  *index
+	table  int
+	spans  []span
+	rows   int
+	values []float64    // the group's outputs, column after column
+	file   *tableWriter // nil until the table has rows
+}
+
+// writeTables rebuilds every table from the parts. The runs table is renamed
+// last and names the others, so a reader can tell a set that is half replaced.
+func (f *Folder) writeTables(ctx context.Context, s *survey) error {
+	builders := make([]*tableBuilder, len(f.Plan().Tables))
+	for t := range builders {
+		builders[t] = &tableBuilder{folder: f, index: s.index, table: t}
+		defer builders[t].discard()
+	}
+	if err := builders[0].open(); err != nil {
+		return err
+	}
+	if err := f.addRuns(ctx, s, builders); err != nil {
+		return err
+	}
+	st := stamp{Version: formatVersion, Plan: f.manifest.Digest, Source: s.source, Runs: s.present, Details: []string{}}
+	var files []*tableWriter
+	for t, b := range builders {
+		if err := b.flush(ctx); err != nil {
+			return err
+		}
+		if b.file != nil {
+			files = append(files, b.file)
+			if t > 0 {
+				st.Details = append(st.Details, b.file.table.Name)
+			}
+		}
+	}
+	// A full disk shows here, before any table is replaced.
+	for _, file := range files {
+		if err := file.finish(st); err != nil {
+			return err
+		}
+	}
+	if err := f.removeOtherTables(st.Details); err != nil {
+		return err
+	}
+	for _, file := range slices.Backward(files) {
+		if err := file.draft.commit(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addRuns gives the builders every stored run, in plan order.
+func (f *Folder) addRuns(ctx context.Context, s *survey, builders []*tableBuilder) error {
+	runs := make([]span, 0, min(s.present, groupRows))
+	row := 0
+	for point, seed := range f.Plan().All() {
+		if r := s.rows[row]; r >= 0 {
+			rec := s.records[r]
+			head := extent{part: rec.part, offset: rec.offset, size: int32(s.parts[rec.part].headSize())}
+			runs = append(runs, span{point: point, seed: seed, id: rec.id, extent: head})
+		}
+		if row++; len(runs) < groupRows && row < len(s.rows) {
+			continue
+		}
+		heads := make([][]byte, len(runs))
+		if err := s.gather(ctx, runs, func(i int, head []byte) { heads[i] = slices.Clone(head) }); err != nil {
+			return err
+		}
+		for _, b := range builders {
+			for i, run := range runs {
+				if err := b.add(ctx, run, heads[i]); err != nil {
+					return err
+				}
+			}
+		}
+		runs = runs[:0]
+	}
+	return nil
+}
+
+// add takes the table's rows from the record that has this head.
+func (b *tableBuilder) add(ctx context.Context, run span, head []byte) error {
+	l := b.index.parts[run.part].layout
+	from := l.tables[b.table]
+	if from == nil {
+		return nil
+	}
+	run.offset += l.start(head, from.table)
+	for left := rowCount(head, from.table); left > 0; left -= run.rows {
+		run.rows = min(left, groupRows-b.rows)
+		run.size = int32(run.rows * l.widths[from.table])
+		b.spans = append(b.spans, run)
+		run.offset += int64(run.size)
+		if b.rows += run.rows; b.rows == groupRows {
+			if err := b.flush(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *tableBuilder) open() (err error) {
+	if b.file == nil {
+		b.file, err = b.folder.newTableWriter(b.folder.Plan().Tables[b.table])
+	}
+	return err
+}
+
+func (b *tableBuilder) flush(ctx context.Context) error {
+	if b.rows == 0 {
+		return nil
+	}
+	if err := b.open(); err != nil {
+		return err
+	}
+	starts := make([]int, len(b.spans))
+	for i := 1; i < len(starts); i++ {
+		starts[i] = starts[i-1] + b.spans[i-1].rows
+	}
+	b.values = resize(b.values, b.rows*len(b.file.table.Outputs()))
+	err := b.index.gather(ctx, b.spans, func(i int, data []byte) {
+		l := b.index.parts[b.spans[i].part].layout
+		from := l.tables[b.table]
+		width := l.widths[from.table]
+		for c, at := range from.columns {
+			column := b.values[c*b.rows+starts[i]:][:b.spans[i].rows]
+			for r := range column {
+				column[r] = math.Float64frombits(binary.LittleEndian.Uint64(data[r*width+at*valueSize:]))
+			}
+		}
+	})
+	if err == nil {
+		err = b.file.writeGroup(b.spans, b.rows, b.values)
+	}
+	b.spans, b.rows = b.spans[:0], 0
+	return err
+}
+
+func (b *tableBuilder) discard() {
+	if b.file != nil {
+		b.file.draft.discard()
+	}
+}
+
+// gather shows visit the bytes of each span. It goes through them in the order
+// of the disk, not the plan, so that it keeps one part open and reads
+// neighbours at once, however the runs were spread over shards.
+func (x *index) gather(ctx context.Context, spans []span, visit func(i int, data []byte)) error {
+	order := make([]int32, len(spans))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int {
+		return cmp.Or(cmp.Compare(spans[a].part, spans[b].part), cmp.Compare(spans[a].offset, spans[b].offset))
+	})
+	var buffer []byte
+	for len(order) > 0 {
+		part, n := spans[order[0]].part, 1
+		for n < len(order) && spans[order[n]].part == part {
+			n++
+		}
+		if err := readSpans(ctx, x.parts[part].path, spans, order[:n], &buffer, visit); err != nil {
+			return err
+		}
+		order = order[n:]
+	}
+	return nil
+}
+
+// readSpans does gather's work in one part.
+func readSpans(ctx context.Context, path string, spans []span, order []int32, buffer *[]byte, visit func(int, []byte)) error {
+	const widestGap = 1 << 13 // skipping less saves nothing
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer closeRead(file)
+	for len(order) > 0 && ctx.Err() == nil {
+		start := spans[order[0]].offset
+		end, n := start, 0
+		for ; n < len(order) && spans[order[n]].offset <= end+widestGap && end-start < readSize; n++ {
+			end = max(end, spans[order[n]].offset+int64(spans[order[n]].size))
+		}
+		*buffer = resize(*buffer, int(end-start))
+		if _, err := file.ReadAt(*buffer, start); err != nil {
+			return &fs.PathError{Op: "read", Path: path, Err: cause(err)}
+		}
+		for _, i := range order[:n] {
+			visit(int(i), (*buffer)[spans[i].offset-start:][:spans[i].size])
+		}
+		order = order[n:]
+	}
+	return ctx.Err()
+}
+
+// removeOtherTables removes the detail tables of earlier plans. A file that the
+// user wrote, or copied to another name, does not bear that name in its stamp.
+func (f *Folder) removeOtherTables(keep []string) error {
+	entries, err := os.ReadDir(f.dir)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		name, ok := strings.CutSuffix(entry.Name(), tableSuffix)
+		if !ok || name == plan.Runs || slices.Contains(keep, name) {
+			continue
+		}
+		if st, err := f.peekStamp(name); err == nil && st.Table == name {
+			if err := os.Remove(f.tablePath(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// resize returns n elements of any value, in s's array if they fit.
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
