@@ -1,0 +1,105 @@
+package mapreduce
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/internal/sim"
+)
+
+// MaxBacklog is the most tasks that may be unfinished at once, counting the
+// reduces that are yet to be submitted. A run that passes it fails.
+const MaxBacklog = 50_000_000
+
+const (
+	maxNodes      = 1_000_000
+	maxReplicas   = 200_000_000 // of blocks, over all groups
+	maxTasks      = 1e11
+	maxOpenJobs   = 5_000_000
+	maxSeriesRows = 1_000_000
+	maxSpan       = 10 * year
+	maxTime       = 100 * year // by which the last task must end
+	year          = 365 * 24 * engine.Hour
+)
+
+// Check implements [sim.Simulator].
+func (p *params) Check(policies sim.Policies, note func(string)) error {
+	return errors.Join(p.checkCluster(), p.checkData(note), p.checkDemand(policies, note))
+}
+
+func refuse(keys []string, format string, args ...any) error {
+	return &engine.ParamError{Keys: keys, Reason: fmt.Sprintf(format, args...)}
+}
+
+func (p *params) checkCluster() error {
+	var errs []error
+	if p.nodes() > maxNodes {
+		errs = append(errs, refuse([]string{"racks_per_group", "nodes_per_rack", "groups"},
+			"the cluster would have %d nodes and the limit is %d; lower groups, racks_per_group or nodes_per_rack", p.nodes(), maxNodes))
+	}
+	if p.ActiveW < p.IdleW {
+		errs = append(errs, refuse([]string{"active_w", "idle_w"},
+			"an active node would draw %g W, less than an idle one's %g W; raise active_w or lower idle_w", p.ActiveW, p.IdleW))
+	}
+	return errors.Join(errs...)
+}
+
+func (p *params) checkData(note func(string)) error {
+	blocks, hot := p.blocks(), p.hotBlocks()
+	switch {
+	case blocks < 1:
+		return refuse([]string{"group_data_tb", "block_mb"},
+			"%g TB does not fill one block of %g MB; raise group_data_tb or lower block_mb", p.GroupDataTB, p.BlockMB)
+	case blocks*p.Groups > maxReplicas:
+		return refuse([]string{"group_data_tb", "block_mb", "groups"},
+			"the groups would hold %d blocks in all and the limit is %d; lower group_data_tb or raise block_mb", blocks*p.Groups, maxReplicas)
+	case hot == 0 && p.HotAccess > 0:
+		note("no block is hot, so hot_access and theta change nothing: every map reads a cold block")
+	case hot == blocks && p.HotAccess < 1:
+		note("every block is hot, so hot_access changes nothing")
+	}
+	weights := cumulativeWeights(p.RacksPerGroup, p.Theta)
+	first, room := float64(hot)/weights[p.RacksPerGroup], float64(blocks)/float64(p.RacksPerGroup)
+	if first > room {
+		return refuse([]string{"theta", "hot_share", "racks_per_group"},
+			"with theta = %g and hot_share = %g the first rack would hold %.6g hot blocks, but it holds only %.6g blocks in all; lower theta or hot_share",
+			p.Theta, p.HotShare, first, room)
+	}
+	return nil
+}
+
+func (p *params) checkDemand(policies sim.Policies, note func(string)) error {
+	demand, err := p.demand(policies, unseeded)
+	switch {
+	case err != nil:
+		return err
+	case demand.Jobs == nil:
+		return refuse([]string{workloadSlot}, "the workload's Demand has no Jobs")
+	case demand.Span <= 0 || demand.Span > maxSpan:
+		return refuse([]string{"hours", workloadSlot},
+			"the run would span %g hours; set hours to between a microsecond and %d", demand.Span.Seconds()/3600, maxSpan/engine.Hour)
+	}
+	for _, text := range demand.Notes {
+		note(text)
+	}
+	errs := []error{p.checkSeries(demand.Span), p.Params.Check(time.Time{}, demand.Span, note)}
+	if tasks := demand.Maps + demand.Reduces; !(tasks <= maxTasks) {
+		errs = append(errs, refuse([]string{"hours", workloadSlot},
+			"the run would have about %.3g tasks and the limit is %g; lower hours, the load or the cluster's size", tasks, maxTasks))
+	}
+	if demand.Reduces > 0 && p.ReduceSlots == 0 {
+		errs = append(errs, refuse([]string{"reduce_slots"}, "the workload has reduces, which could never run; give nodes a reduce slot, or use a workload without reduces"))
+	}
+	return errors.Join(errs...)
+}
+
+func (p *params) checkSeries(span engine.Time) error {
+	if step := engine.Seconds(p.SeriesStepS); p.SeriesStepS > 0 && (step == 0 || (span-1)/step >= maxSeriesRows) {
+		return refuse([]string{"series_step_s", "hours"},
+			"a step of %g s over %g s passes the limit of %d series rows; raise series_step_s, or set it to 0 for no series",
+			p.SeriesStepS, span.Seconds(), maxSeriesRows)
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package mapreduce
+
+import (
+	"math"
+
+	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/internal/sim"
+)
+
+// data says where the blocks are. They are numbered from 0, the hot ones first.
+type data struct {
+	groups      int
+	blocks, hot int
+	hotAccess   float64
+	hotOnNode   []int   // for the nodes of one group; all groups are alike
+	holders     []int32 // by block, then group: the node with that replica
+}
+
+func placeData(p *params, run *sim.Run) (data, error) {
+	d := data{groups: p.Groups, blocks: p.blocks(), hot: p.hotBlocks(), hotAccess: p.HotAccess, hotOnNode: spreadHot(p)}
+	switch d.hot {
+	case 0:
+		d.hotAccess = 0
+	case d.blocks:
+		d.hotAccess = 1
+	}
+	d.holders = make([]int32, d.blocks*d.groups)
+	nodes := len(d.hotOnNode)
+	nextHot, nextCold := 0, d.hot
+	for node, hot := range d.hotOnNode {
+		nextHot = d.mirror(nextHot, hot, node)
+		nextCold = d.mirror(nextCold, evenShare(d.blocks, nodes, node)-hot, node)
+		if !run.Continue() {
+			return d, sim.ErrStopped
+		}
+	}
+	if p.Replicas == "mirrored" {
+		return d, nil
+	}
+	rand := run.Rand("placement")
+	for group := 1; group < d.groups; group++ {
+		if !d.shuffle(group, 0, d.hot, rand, run) || !d.shuffle(group, d.hot, d.blocks, rand, run) {
+			return d, sim.ErrStopped
+		}
+	}
+	return d, nil
+}
+
+// mirror puts count blocks, from first on, on the same node of every group.
+// It returns the next block.
+func (d *data) mirror(first, count, node int) int {
+	for block := first; block < first+count; block++ {
+		for group := range d.groups {
+			d.holders[block*d.groups+group] = int32(group*len(d.hotOnNode) + node)
+		}
+	}
+	return first + count
+}
+
+// shuffle deals a group's replicas of some blocks anew over the same places.
+// It reports false if the run was stopped.
+func (d *data) shuffle(group, first, end int, rand *engine.Rand, run *sim.Run) bool {
+	for block := first + 1; block < end; block++ {
+		i, j := block*d.groups+group, (first+rand.IntN(block-first+1))*d.groups+group
+		d.holders[i], d.holders[j] = d.holders[j], d.holders[i]
+		if !run.Continue() {
+			return false
+		}
+	}
+	return true
+}
+
+// spreadHot returns how many hot blocks each node of a group holds.
+func spreadHot(p *params) []int {
+	weights := cumulativeWeights(p.RacksPerGroup, p.Theta)
+	before := func(rack int) int {
+		return int(math.Round(float64(p.hotBlocks()) * weights[rack] / weights[p.RacksPerGroup]))
+	}
+	hot := make([]int, p.nodesPerGroup())
+	for node := range hot {
+		rack := node / p.NodesPerRack
+		hot[node] = evenShare(before(rack+1)-before(rack), p.NodesPerRack, node%p.NodesPerRack)
+	}
+	// Rounding can overfill a node that is all hot. The excess moves along to
+	// nodes with room, round to the first ones if need be.
+	excess := 0
+	for range 2 {
+		for node := range hot {
+			wanted := hot[node] + excess
+			hot[node] = min(wanted, evenShare(p.blocks(), len(hot), node))
+			excess = wanted - hot[node]
+		}
+	}
+	return hot
+}
+
+// cumulativeWeights returns the sum of 1/k^theta over the first 0, 1, 2 ... racks.
+func cumulativeWeights(racks int, theta float64) []float64 {
+	sums := make([]float64, racks+1)
+	for k := 1; k <= racks; k++ {
+		sums[k] = sums[k-1] + engine.Pow(float64(k), -theta)
+	}
+	return sums
+}
+
+// evenShare returns part i of a total that is split as evenly as can be.
+func evenShare(total, parts, i int) int { return total*(i+1)/parts - total*i/parts }
+
+// replicas returns the nodes that hold a block, by group.
+func (d *data) replicas(block int) []int32 { return d.holders[block*d.groups:][:d.groups] }
+
+// draw returns the block that a map reads.
+func (d *data) draw(rand *engine.Rand) int {
+	first, count := d.hot, d.blocks-d.hot
+	if rand.Float64() < d.hotAccess {
+		first, count = 0, d.hot
+	}
+	return first + rand.IntN(count)
+}

@@ -1,0 +1,51 @@
+// Package bitset holds sets of small numbers that quickly find their lowest
+// member in a range.
+package bitset
+
+import "math/bits"
+
+// A Set has a bit for each number, and a summary with a bit for each word that
+// is not empty, so a search passes 4,096 absent numbers in one step.
+type Set struct {
+	words   []uint64
+	summary []uint64
+}
+
+// New returns an empty set for the numbers below size.
+func New(size int) Set {
+	words := size>>6 + 1
+	return Set{make([]uint64, words), make([]uint64, words>>6+1)}
+}
+
+// Add puts i in the set.
+func (s *Set) Add(i int) {
+	s.words[i>>6] |= 1 << (i & 63)
+	s.summary[i>>12] |= 1 << (i >> 6 & 63)
+}
+
+// Remove takes i out of the set.
+func (s *Set) Remove(i int) {
+	if s.words[i>>6] &^= 1 << (i & 63); s.words[i>>6] == 0 {
+		s.summary[i>>12] &^= 1 << (i >> 6 & 63)
+	}
+}
+
+// Has reports whether i is in the set.
+func (s *Set) Has(i int) bool { return s.words[i>>6]>>(i&63)&1 != 0 }
+
+// First returns the lowest member that is at least from and below end, if there
+// is one. Neither bound may pass the set's size.
+func (s *Set) First(from, end int) (int, bool) {
+	if word := s.words[from>>6] >> (from & 63); word != 0 {
+		i := from + bits.TrailingZeros64(word)
+		return i, i < end
+	}
+	for w := from>>6 + 1; w<<6 < end; w = (w | 63) + 1 {
+		if filled := s.summary[w>>6] >> (w & 63); filled != 0 {
+			w += bits.TrailingZeros64(filled)
+			i := w<<6 + bits.TrailingZeros64(s.words[w])
+			return i, i < end
+		}
+	}
+	return end, false
+}

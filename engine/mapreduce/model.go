@@ -1,0 +1,77 @@
+package mapreduce
+
+import (
+	"reflect"
+
+	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/internal/sim"
+)
+
+const (
+	workloadSlot = "workload"
+	allocateSlot = "allocate"
+	activateSlot = "activate"
+
+	seriesTable = "series"
+	racksTable  = "racks"
+)
+
+// Model declares the model to the command that runs it. A policy has no use
+// for it.
+func Model() sim.Model {
+	return sim.Model{
+		Name:     "mapreduce",
+		Doc:      "A MapReduce cluster in groups of racks that each hold all the data, after Kim and Cho.",
+		Revision: 1,
+		Slots: []sim.Slot{{
+			Name: workloadSlot, Label: "Workload", Default: "curve", Interface: reflect.TypeFor[Workload](),
+			Doc: "Which jobs arrive, and when.",
+		}, {
+			Name: allocateSlot, Label: "Allocation", Default: "gba", Interface: reflect.TypeFor[Allocator](),
+			Doc: "Which node runs a task, of those with a free slot.",
+		}, {
+			Name: activateSlot, Label: "Activation", Default: "ea", Interface: reflect.TypeFor[Activator](),
+			Doc: "Which nodes wake when tasks must wait.",
+		}},
+		Workloads: []engine.Policy{curvePolicy(), swimPolicy()},
+		New:       func() sim.Simulator { return defaults() },
+		Metrics:   reflect.TypeFor[metrics](),
+		Tables: []sim.Table{
+			{Name: seriesTable, Row: reflect.TypeFor[seriesRow](), Doc: "A row for each series_step_s of the span, with means over that step."},
+			{Name: racksTable, Row: reflect.TypeFor[rackRow](), Doc: "A row for each rack."},
+		},
+	}
+}
+
+// Cost implements [sim.Simulator].
+func (p *params) Cost(policies sim.Policies) float64 {
+	const perTask, perReplica, perNode = 1e-7, 1e-8, 1e-7
+	demand, _ := p.demand(policies, unseeded) // Check has passed
+	return float64(perTask*(demand.Maps+demand.Reduces)) +
+		float64(perReplica*float64(p.blocks()*p.Groups)) + float64(perNode*float64(p.nodes()))
+}
+
+// Simulate implements [sim.Simulator].
+func (p *params) Simulate(run *sim.Run) (sim.Result, error) {
+	demand, err := p.demand(run.Policies, run.Rand)
+	if err != nil {
+		return sim.Result{}, err
+	}
+	s, err := newSimulation(p, run, demand.Span)
+	if err != nil {
+		return sim.Result{}, err
+	}
+	return s.simulate(demand.Jobs)
+}
+
+// demand asks the workload for its jobs, and gives them the run's span.
+func (p *params) demand(policies sim.Policies, stream func(string) *engine.Rand) (Demand, error) {
+	demand, err := policies[workloadSlot].(Workload).Demand(&Setting{p, stream})
+	if p.Hours > 0 {
+		demand.Span = hours(p.Hours)
+	}
+	return demand, err
+}
+
+// unseeded serves a workload that asks for a stream before there is a run.
+func unseeded(purpose string) *engine.Rand { return engine.NewRand(0, purpose) }

@@ -1,0 +1,107 @@
+package mapreduce
+
+import (
+	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/engine/internal/grid"
+	"github.com/wattsweep/wattsweep/engine/internal/meter"
+	"github.com/wattsweep/wattsweep/internal/sim"
+)
+
+type metrics struct {
+	EnergyKWh       float64 `column:"energy_kwh" label:"Energy" headline:"true" doc:"Energy of the nodes and racks over the span."`
+	PowerMeanKW     float64 `column:"power_mean_kw" label:"Mean power" headline:"true" doc:"Energy over the span's length."`
+	ResponseMeanS   float64 `column:"response_mean_s" label:"Mean response time" headline:"true" doc:"Mean time from a task's submission to its end, over all tasks; null if there are none."`
+	EnergyBoundKWh  float64 `column:"energy_bound_kwh" label:"Proportional bound" doc:"Energy of the same busy slots packed into the fewest nodes and racks, with the first group on and no transitions."`
+	RacksOnMean     float64 `column:"racks_on_mean" label:"Mean racks on" doc:"Racks that are not off, as a mean over the span."`
+	NodesActiveMean float64 `column:"nodes_active_mean" label:"Mean active nodes" doc:"Nodes that run a task, as a mean over the span."`
+	Maps            int64   `column:"maps" label:"Maps" doc:"Maps that ran."`
+	Reduces         int64   `column:"reduces" label:"Reduces" doc:"Reduces that ran."`
+	DataLocalShare  float64 `column:"data_local_share" label:"Data-local share of maps" doc:"Share of maps that ran on the node with their block."`
+	RackLocalShare  float64 `column:"rack_local_share" label:"Rack-local share of maps" doc:"Share of maps that read from another node of their rack."`
+	OffRackShare    float64 `column:"off_rack_share" label:"Off-rack share of maps" doc:"Share of maps that read from another rack."`
+	BacklogMaxTasks int     `column:"backlog_max_tasks" label:"Longest backlog" doc:"The most tasks that waited for a slot at once."`
+	BacklogEndTasks int     `column:"backlog_end_tasks" label:"Backlog at the end" doc:"Tasks that wait for a slot when the span ends, whose energy is not counted."`
+
+	grid.Metrics
+}
+
+type seriesRow struct {
+	TimeS       float64 `column:"time_s" index:"true" label:"Time" doc:"When the step starts."`
+	Load        float64 `column:"load" label:"Load" doc:"Computing time of the maps submitted in the step, over that of all map slots."`
+	PowerKW     float64 `column:"power_kw" label:"Power" doc:"Mean power, so that the steps sum to the energy."`
+	RacksOn     float64 `column:"racks_on" label:"Racks on" doc:"Racks that are not off."`
+	NodesOn     float64 `column:"nodes_on" label:"Nodes on" doc:"Nodes that are not off: active, idle or in transition."`
+	NodesActive float64 `column:"nodes_active" label:"Active nodes" doc:"Nodes that run a task."`
+	ResponseS   float64 `column:"response_s" label:"Response time" doc:"Mean response time of the tasks submitted in the step; null if there are none."`
+}
+
+type rackRow struct {
+	ReplicaGroup int     `column:"replica_group" index:"true" label:"Group" doc:"The rack's group, from 1."`
+	Rack         int     `column:"rack" index:"true" label:"Rack" doc:"The rack's place k in its group, from 1."`
+	HotBlocks    int     `column:"hot_blocks" label:"Hot blocks" doc:"Hot blocks on the rack's nodes."`
+	EnergyKWh    float64 `column:"energy_kwh" label:"Energy" doc:"Energy of the rack and its nodes over the span."`
+	OnShare      float64 `column:"on_share" label:"Share of time on" doc:"Share of the span in which the rack is not off."`
+}
+
+// result reports a closed ledger. A mean over no tasks is 0/0, stored as null.
+func (l *ledger) result(hotOnNode []int) sim.Result {
+	mean, maps := l.total.mean(l.span), float64(l.tasks[Map])
+	m := metrics{
+		EnergyKWh:       l.account.Joules() / meter.JoulesPerKWh,
+		PowerMeanKW:     l.account.Joules() / l.span.Seconds() / 1000,
+		ResponseMeanS:   l.response / float64(l.tasks[Map]+l.tasks[Reduce]) / float64(engine.Second),
+		EnergyBoundKWh:  l.bound.joules / meter.JoulesPerKWh,
+		RacksOnMean:     mean.racks,
+		NodesActiveMean: mean.active,
+		Maps:            l.tasks[Map],
+		Reduces:         l.tasks[Reduce],
+		DataLocalShare:  float64(l.dataLocal) / maps,
+		RackLocalShare:  float64(l.rackLocal) / maps,
+		OffRackShare:    float64(l.tasks[Map]-l.dataLocal-l.rackLocal) / maps,
+		BacklogMaxTasks: l.backlogMax,
+		BacklogEndTasks: l.backlogEnd,
+		Metrics:         l.facility,
+	}
+	tables := map[string]any{racksTable: l.rackRows(hotOnNode)}
+	if l.step > 0 {
+		tables[seriesTable] = l.seriesRows()
+	}
+	return sim.Result{Metrics: m, Tables: tables}
+}
+
+func (l *ledger) seriesRows() []seriesRow {
+	rows := make([]seriesRow, len(l.steps))
+	for i, step := range l.steps {
+		start := engine.Time(i) * l.step
+		length := min(l.step, l.span-start)
+		mean := step.mean(length)
+		rows[i] = seriesRow{
+			TimeS:       start.Seconds(),
+			Load:        step.offered / float64(length) / float64(l.params.nodes()*l.params.MapSlots),
+			PowerKW:     l.params.watts(mean.racks, mean.nodes, mean.active) / 1000,
+			RacksOn:     mean.racks,
+			NodesOn:     mean.nodes,
+			NodesActive: mean.active,
+			ResponseS:   step.response / float64(step.tasks) / float64(engine.Second),
+		}
+	}
+	return rows
+}
+
+func (l *ledger) rackRows(hotOnNode []int) []rackRow {
+	p := l.params
+	rows := make([]rackRow, len(l.racks))
+	for r := range rows {
+		k, mean := r%p.RacksPerGroup, l.racks[r].mean(l.span)
+		rows[r] = rackRow{
+			ReplicaGroup: r/p.RacksPerGroup + 1,
+			Rack:         k + 1,
+			EnergyKWh:    p.watts(mean.racks, mean.nodes, mean.active) * l.span.Seconds() / meter.JoulesPerKWh,
+			OnShare:      mean.racks,
+		}
+		for _, hot := range hotOnNode[k*p.NodesPerRack:][:p.NodesPerRack] {
+			rows[r].HotBlocks += hot
+		}
+	}
+	return rows
+}

@@ -1,0 +1,95 @@
+package mapreduce
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/internal/trace"
+)
+
+func swimPolicy() engine.Policy {
+	return engine.Policy{
+		Name: "swim", Label: "SWIM log", Revision: 1,
+		Doc: "Replays a SWIM log. It gives each job's bytes and no times, so rates turn the bytes into tasks.",
+		New: func() any { return &swim{TaskStartS: 10, MapMBPerS: 1.28, ReduceMB: 1000, ReduceMBPerS: 10} },
+	}
+}
+
+type swim struct {
+	File         engine.File `param:"file" label:"SWIM log" doc:"The log: job, submit second, gap, and input, shuffle and output bytes."`
+	TaskStartS   float64     `param:"task_start_s" range:"[0,1e6]" label:"Task start time" source:"ours" doc:"Time that every task takes on top of its bytes."`
+	MapMBPerS    float64     `param:"map_mb_per_s" range:"[0.001,1e6]" label:"Map rate" unit:"MB/s" source:"ours" doc:"Rate at which a map works through its even share of the job's input. A job has a map for each block of input, and at least one."`
+	ReduceMB     float64     `param:"reduce_mb" range:"[0.001,1e6]" label:"Bytes per reduce" unit:"MB" source:"ours" doc:"A job that shuffles has a reduce for each so much of its shuffle and output; any other job has none."`
+	ReduceMBPerS float64     `param:"reduce_mb_per_s" range:"[0.01,1e6]" label:"Reduce rate" unit:"MB/s" source:"ours" doc:"Rate at which a reduce works through its even share of the job's shuffle and output."`
+}
+
+// A phase is a job's maps or its reduces, which share some bytes evenly.
+type phase struct{ tasks, bytes int64 }
+
+// Demand implements [Workload].
+func (w *swim) Demand(s *Setting) (Demand, error) {
+	if w.File.Name() == "" {
+		return Demand{}, refuse([]string{"swim.file", workloadSlot}, "the swim workload needs a log; set swim.file to its path")
+	}
+	log, err := engine.Parse(w.File, nil, func(r io.Reader) ([]trace.SWIMJob, error) {
+		return trace.ReadSWIM(w.File.Name(), r)
+	})
+	if err != nil {
+		return Demand{}, err
+	}
+	// A log counts whole seconds, so even one job spans one.
+	d := Demand{Span: max(engine.Second, engine.Seconds(log[len(log)-1].Submit))}
+	if s.Span() > d.Span+d.Span/100 {
+		d.Notes = append(d.Notes, fmt.Sprintf("%s ends after %.4g hours, and no job arrives in the rest of the span", w.File.Name(), d.Span.Seconds()/3600))
+	}
+	for i, job := range log {
+		if s.Span() > 0 && engine.Seconds(job.Submit) > s.Span() {
+			log = log[:i]
+			break
+		}
+		maps, reduces := w.phases(job, s.BlockBytes())
+		if maps.tasks+reduces.tasks > MaxBacklog {
+			return d, refuse([]string{"swim.file", "block_mb", "swim.reduce_mb"},
+				"%s:%d: the job would have %d tasks and the limit is %d; raise block_mb or swim.reduce_mb", w.File.Name(), job.Line, maps.tasks+reduces.tasks, MaxBacklog)
+		}
+		d.Maps += float64(maps.tasks)
+		d.Reduces += float64(reduces.tasks)
+	}
+	d.Jobs = func(yield func(Job) bool) {
+		var job Job
+		for _, logged := range log {
+			maps, reduces := w.phases(logged, s.BlockBytes())
+			job.Submit = engine.Seconds(logged.Submit)
+			job.Maps = w.durations(job.Maps[:0], maps, w.MapMBPerS)
+			job.Reduces = w.durations(job.Reduces[:0], reduces, w.ReduceMBPerS)
+			if !yield(job) {
+				return
+			}
+		}
+	}
+	return d, nil
+}
+
+func (w *swim) phases(job trace.SWIMJob, blockBytes int64) (maps, reduces phase) {
+	maps = split(job.Input, blockBytes)
+	if job.Shuffle > 0 {
+		reduces = split(job.Shuffle+job.Output, megabytes(w.ReduceMB))
+	}
+	return maps, reduces
+}
+
+// split makes the fewest tasks, at least one, that hold no more than each bytes.
+func split(bytes, each int64) phase { return phase{max(0, bytes-1)/each + 1, bytes} }
+
+// durations appends the time of each task of a phase.
+func (w *swim) durations(to []engine.Time, p phase, mbPerS float64) []engine.Time {
+	if p.tasks == 0 {
+		return to
+	}
+	duration := engine.Seconds(w.TaskStartS + float64(p.bytes)/float64(p.tasks)/(mbPerS*1e6))
+	for range p.tasks {
+		to = append(to, duration)
+	}
+	return to
+}

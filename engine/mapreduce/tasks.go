@@ -1,0 +1,228 @@
+package mapreduce
+
+import "github.com/wattsweep/wattsweep/engine"
+
+// A job is in one of two phases: its maps, then its reduces.
+type job struct {
+	submitted engine.Time // when the tasks of this phase were
+	response  float64     // the sum over those that have ended, in microseconds
+	tasks     int32       // of this phase
+	left      int32       // of those, the ones that have not ended
+	reduces   []engine.Time
+}
+
+// A task has been submitted and has not started.
+type task struct {
+	duration engine.Time
+	job      int32
+	block    int32
+}
+
+// An ending is the event that a running task ends.
+type ending struct {
+	job  int32
+	slot uint32 // node × kinds + kind, so that an event takes 16 bytes
+}
+
+// A release is a job whose last map has ended, on a node.
+type release struct {
+	job  int32
+	node int
+}
+
+// checkJob fails the run if the workload's next job is not one it can take.
+func (s *simulation) checkJob(j Job) {
+	switch {
+	case j.Submit < s.now:
+		s.failf("the workload gave a job for the earlier time %.6f s; jobs must come in order", j.Submit.Seconds())
+	case len(j.Maps) == 0:
+		s.failf("the workload gave a job with no map")
+	case len(j.Reduces) > 0 && s.slots[Reduce] == 0:
+		s.failf("the workload gave a job with reduces, which could never run: reduce_slots is 0")
+	}
+	for _, durations := range [...][]engine.Time{j.Maps, j.Reduces} {
+		for _, duration := range durations {
+			if duration < 0 || duration > maxSpan {
+				s.failf("the workload gave a task of %g s; a task takes from 0 s to %d years", duration.Seconds(), maxSpan/year)
+				return
+			}
+		}
+	}
+}
+
+// arrive submits a job's maps. It draws their blocks at once, so that no policy
+// can change which map reads which.
+func (s *simulation) arrive(j Job) {
+	s.unfinished += len(j.Maps) + len(j.Reduces)
+	if s.unfinished > MaxBacklog || len(s.jobs)-len(s.spareJobs) == maxOpenJobs {
+		s.failf("the backlog passed the limit of %d unfinished tasks or %d unfinished jobs; lower the load or hours, or enlarge the cluster", MaxBacklog, maxOpenJobs)
+		return
+	}
+	id := s.openJob(j)
+	s.ledger.offer(j)
+	for _, duration := range j.Maps {
+		block := s.data.draw(s.blockRand)
+		s.submit(task{duration, id, int32(block)}, Task{Kind: Map, Block: block, LastMap: -1})
+	}
+}
+
+func (s *simulation) openJob(j Job) (id int32) {
+	if n := len(s.spareJobs) - 1; n >= 0 {
+		id, s.spareJobs = s.spareJobs[n], s.spareJobs[:n]
+	} else {
+		id, s.jobs = int32(len(s.jobs)), append(s.jobs, job{})
+	}
+	opened := &s.jobs[id]
+	opened.begin(s.now, len(j.Maps))
+	opened.reduces = append(opened.reduces[:0], j.Reduces...)
+	return id
+}
+
+func (j *job) begin(now engine.Time, tasks int) {
+	j.submitted, j.response, j.tasks, j.left = now, 0, int32(tasks), int32(tasks)
+}
+
+func (s *simulation) closeJob(id int32) {
+	const worthKeeping = 32 // any more, and a few large jobs would in time enlarge every place
+	if cap(s.jobs[id].reduces) > worthKeeping {
+		s.jobs[id].reduces = nil
+	}
+	s.spareJobs = append(s.spareJobs, id)
+}
+
+func (s *simulation) submitReduces() {
+	for _, r := range s.released {
+		j := &s.jobs[r.job]
+		j.begin(s.now, len(j.reduces))
+		for _, duration := range j.reduces {
+			s.submit(task{duration, r.job, -1}, Task{Kind: Reduce, Block: -1, LastMap: r.node})
+		}
+	}
+	s.released = s.released[:0]
+}
+
+// submit starts a task where the allocator says, or queues it if no slot is
+// free. Freed slots empty the queue first, so a task never overtakes another.
+func (s *simulation) submit(t task, shown Task) {
+	kind := shown.Kind
+	s.submitted = true
+	if s.vacant[kind] == 0 {
+		s.queues[kind].Push(t)
+		s.countWaiting(t, 1)
+		return
+	}
+	if !s.alive() {
+		return
+	}
+	node := s.allocator.Allocate(&s.allocateView, shown)
+	switch {
+	case node < 0 || node >= len(s.nodes):
+		s.failf("the allocate policy put a %s on node %d, but nodes are numbered from 0 to %d", kind, node, len(s.nodes)-1)
+	case s.nodes[node].free[kind] > 0:
+		s.takeSlot(node, kind)
+		s.start(t, kind, node)
+	case s.nodes[node].state != on:
+		s.failf("the allocate policy put a %s on node %d, which is not on", kind, node)
+	default:
+		s.failf("the allocate policy put a %s on node %d, which has no free %s slot", kind, node, kind)
+	}
+}
+
+// startWaiting gives a slot to the task at the head of the queue.
+func (s *simulation) startWaiting(node int, kind Kind) {
+	t := s.queues[kind].Pop()
+	s.countWaiting(t, -1)
+	s.start(t, kind, node)
+}
+
+func (s *simulation) countWaiting(t task, change int32) {
+	if t.block >= 0 {
+		for _, node := range s.data.replicas(int(t.block)) {
+			s.waitingFor[node] += change
+		}
+	}
+}
+
+// start runs a task in a slot that has been taken for it.
+func (s *simulation) start(t task, kind Kind, node int) {
+	end := s.now + t.duration
+	if kind == Map {
+		end = s.read(int(t.block), node) + t.duration
+	}
+	if end > maxTime {
+		s.failf("a task would end after the limit of %d years; lower the load, or raise the bandwidth", maxTime/year)
+		return
+	}
+	s.endings.Push(end, ending{t.job, uint32(node)*kinds + uint32(kind)})
+}
+
+// read returns when a node will have a block. Links serve reads first-come, so
+// that is known as soon as the read is asked for.
+func (s *simulation) read(block, node int) engine.Time {
+	reader, replicas := &s.nodes[node], s.data.replicas(block)
+	holder := int(replicas[reader.group])
+	if holder == node {
+		s.ledger.dataLocal++
+		return s.now
+	}
+	if s.nodes[holder].state != on {
+		holder = int(replicas[0])
+	}
+	source := s.nodes[holder].rack
+	if source == reader.rack {
+		s.ledger.rackLocal++
+		return s.occupy(&s.racks[source].switchFree, s.switchRead)
+	}
+	return s.occupy(&s.racks[source].uplinkFree, s.uplinkRead)
+}
+
+func (s *simulation) occupy(linkFree *engine.Time, transfer engine.Time) engine.Time {
+	*linkFree = max(*linkFree, s.now) + transfer
+	return *linkFree
+}
+
+func (s *simulation) end(e ending) {
+	node, kind := int(e.slot/kinds), Kind(e.slot%kinds)
+	s.unfinished--
+	if s.queues[kind].Len() > 0 {
+		s.startWaiting(node, kind)
+	} else {
+		s.freeSlot(node, kind)
+	}
+
+	j := &s.jobs[e.job]
+	j.response += float64(s.now - j.submitted)
+	if j.left--; j.left > 0 {
+		return
+	}
+	s.ledger.respond(kind, j.submitted, int(j.tasks), j.response)
+	if kind == Map && len(j.reduces) > 0 {
+		s.released = append(s.released, release{e.job, node})
+	} else {
+		s.closeJob(e.job)
+	}
+}
+
+func (s *simulation) takeSlot(node int, kind Kind) {
+	n := &s.nodes[node]
+	s.vacant[kind]--
+	s.ledger.running[kind]++
+	if n.free[kind]--; n.free[kind] == 0 {
+		s.free[kind].Remove(node)
+	}
+	if n.tasks++; n.tasks == 1 {
+		s.ledger.change(n.rack, usage{active: 1})
+	}
+}
+
+func (s *simulation) freeSlot(node int, kind Kind) {
+	n := &s.nodes[node]
+	s.vacant[kind]++
+	s.ledger.running[kind]--
+	n.free[kind]++
+	s.free[kind].Add(node)
+	if n.tasks--; n.tasks == 0 {
+		s.ledger.change(n.rack, usage{active: -1})
+		s.fallIdle(node)
+	}
+}

@@ -1,0 +1,117 @@
+package mapreduce
+
+import (
+	"iter"
+
+	"github.com/wattsweep/wattsweep/engine"
+)
+
+// A View shows a policy the cluster as it is now, and nothing of the future.
+//
+// Groups, racks and nodes are each numbered from 0 across the whole cluster, so
+// the nodes of a rack or a group are consecutive. Like a slice, a View panics
+// if it is asked about one that does not exist.
+type View struct {
+	s       *simulation
+	purpose string
+	rand    *engine.Rand
+}
+
+// Nodes are the nodes numbered from First up to, but not including, End.
+type Nodes struct{ First, End int }
+
+// Now returns the simulated time.
+func (v *View) Now() engine.Time { return v.s.now }
+
+// Rand returns the policy's own random stream. Drawing from it changes neither
+// the workload nor another policy's draws.
+func (v *View) Rand() *engine.Rand {
+	if v.rand == nil {
+		v.rand = v.s.run.Rand(v.purpose)
+	}
+	return v.rand
+}
+
+// Cluster returns all the nodes.
+func (v *View) Cluster() Nodes { return Nodes{0, len(v.s.nodes)} }
+
+// Groups returns how many groups there are. Group 0 is always on.
+func (v *View) Groups() int { return len(v.s.groups) }
+
+// Group returns the nodes of a group.
+func (v *View) Group(group int) Nodes { return v.s.groups[group] }
+
+// GroupOf returns the group that a node is in.
+func (v *View) GroupOf(node int) int { return int(v.s.nodes[node].group) }
+
+// Rack returns the nodes of a rack.
+func (v *View) Rack(rack int) Nodes { return v.s.racks[rack].nodes }
+
+// RackOf returns the rack that a node is in.
+func (v *View) RackOf(node int) int { return int(v.s.nodes[node].rack) }
+
+// Replica returns the node of a group that holds a block.
+func (v *View) Replica(block, group int) int { return int(v.s.data.replicas(block)[group]) }
+
+// On reports whether a node is on, so that it can run tasks and serve reads.
+func (v *View) On(node int) bool { return v.s.nodes[node].state == on }
+
+// RackAwake reports whether a rack is on, starting, or due to start again once
+// it has stopped. Waking one of its nodes then powers no further rack.
+func (v *View) RackAwake(rack int) bool {
+	r := &v.s.racks[rack]
+	return r.state == on || r.state == starting || r.wanted
+}
+
+// Slots returns how many slots of a kind a node has.
+func (v *View) Slots(node int, kind Kind) int {
+	_ = v.s.nodes[node]
+	return v.s.slots[kind]
+}
+
+// Free returns how many of a node's slots of a kind could take a task now.
+// A node that is not on has none.
+func (v *View) Free(node int, kind Kind) int { return int(v.s.nodes[node].free[kind]) }
+
+// FirstFree returns the lowest-numbered of some nodes that has a free slot of a
+// kind, if any has. It does not look at each node, so any range is quick.
+func (v *View) FirstFree(among Nodes, kind Kind) (node int, ok bool) {
+	return v.s.free[kind].First(among.First, among.End)
+}
+
+// FirstAsleep returns the lowest-numbered of some nodes that is asleep, if any
+// is. A node is asleep if it is off or stopping, and has not been woken since.
+func (v *View) FirstAsleep(among Nodes) (node int, ok bool) {
+	return v.s.asleep.First(among.First, among.End)
+}
+
+// Asleep yields those of some nodes that are asleep, in order.
+func (v *View) Asleep(among Nodes) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for node := among.First; node < among.End; node++ {
+			if v.s.asleep.Has(node) && !yield(node) {
+				return
+			}
+		}
+	}
+}
+
+// NextGroup returns the nodes of the group that must wake next: the lowest with
+// a node asleep. It is empty if no node is asleep.
+func (v *View) NextGroup() Nodes {
+	if node, ok := v.FirstAsleep(v.Cluster()); ok {
+		return v.Group(v.GroupOf(node))
+	}
+	return Nodes{}
+}
+
+// Needed returns how many more nodes it would take to give every waiting task
+// a slot, beyond the nodes that are already waking.
+func (v *View) Needed() int { return v.s.needed() }
+
+// Waiting returns how many tasks of a kind wait for a slot.
+func (v *View) Waiting(kind Kind) int { return v.s.queues[kind].Len() }
+
+// WaitingFor returns how many of the waiting maps read a block that a node
+// holds. The model keeps count, so this is quick however many wait.
+func (v *View) WaitingFor(node int) int { return int(v.s.waitingFor[node]) }
