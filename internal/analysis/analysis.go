@@ -1,0 +1,211 @@
+// Package analysis turns stored runs into means, intervals, paired comparisons
+// and verdicts. Summaries and figures call [Aggregate]; claims call [Judge].
+//
+// Both work in the same steps. The plan alone decides which points are selected
+// (points.go), which baseline each has (pair.go) and which of them form a group
+// (group.go), so a missing run cannot change what is compared. One scan then
+// keeps only the numbers that are needed (store.go), and the statistics
+// (estimate.go) are worked out a group at a time.
+package analysis
+
+import (
+	"context"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/spec"
+	"github.com/wattsweep/wattsweep/results"
+)
+
+// A Source holds stored runs, as a [results.Folder] does.
+type Source interface {
+	Plan() *plan.Plan
+	Missing(ctx context.Context) (missing, of int, err error)
+	Scan(ctx context.Context, table string, columns []string, visit func(*results.Batch) error) error
+}
+
+// A Query asks for means over seeds. Its columns come from [spec.Table].
+type Query struct {
+	Table   string
+	Where   spec.Selection
+	By      []plan.Column // any column but run_id and the metrics
+	Metrics []plan.Column
+
+	// Baseline, if any, is what each group is compared with. Where does not
+	// have to select it.
+	Baseline spec.Selection
+
+	// OverSamples lets a group hold several samples. A seed's value is then its
+	// mean over them.
+	OverSamples bool
+}
+
+// A Group is the runs that share a value in each of the query's By columns.
+type Group struct {
+	Values     []any  // one for each of By; nil is null
+	Stats      []Stat // one for each of Metrics
+	IsBaseline bool   // the group is compared with itself
+}
+
+// A Stat describes one metric in one group. Difference and Percent are paired
+// by seed, and are null where there is no baseline.
+type Stat struct {
+	Mean, Difference, Percent Estimate
+}
+
+// A Result answers a query.
+type Result struct {
+	Query Query
+	Len   int    // how many groups there are
+	Notes []Note // what the reader must be told
+
+	points *points
+	cells  cells
+	store  *store
+}
+
+// Aggregate answers a query. It averages over seeds only: a parameter that
+// varies inside a group is a [*MixedError]. Runs that recorded nothing in a
+// detail table are left out, and an averaged series ends with its shortest run.
+func Aggregate(ctx context.Context, source Source, q Query) (*Result, error) {
+	r := &Result{Query: q, points: newPoints(source.Plan())}
+	members, seeds, notes, err := r.points.resolve(q)
+	if err != nil {
+		return nil, err
+	}
+	r.store, err = load(ctx, source, request{q.Table, members, seeds, q.Where, q.By, q.Metrics})
+	if err != nil {
+		return nil, err
+	}
+	if q.Table != plan.Runs {
+		if members, err = r.store.recorded(members); err != nil {
+			return nil, err
+		}
+	}
+	if r.cells, err = r.points.group(members, q.By, q.OverSamples); err != nil {
+		return nil, err
+	}
+	missing, err := r.missing(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	r.Notes = slices.Concat(missing, notes, r.survey())
+	return r, nil
+}
+
+// Check returns the error that [Aggregate] would give, as far as a plan can
+// tell before anything has run.
+func Check(p *plan.Plan, q Query) error {
+	points := newPoints(p)
+	members, _, _, err := points.resolve(q)
+	if err == nil && q.Table == plan.Runs {
+		_, err = points.group(members, q.By, q.OverSamples)
+	}
+	return err
+}
+
+// resolve finds a query's points, each with its baseline, and its seeds.
+func (p *points) resolve(q Query) (members []member, seeds []int64, notes []Note, err error) {
+	for _, column := range q.By {
+		if column.Role == plan.Metric || column.Name == plan.RunIDColumn {
+			return nil, nil, nil, badinput.Errorf("cannot group by %s; group by scenario, seed, a policy or a parameter", column.Name)
+		}
+	}
+	selected, notes, err := p.selected(q.Where)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	seeds, absent, err := selectedSeeds(p.plan.Seeds, q.Where)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	members, paired, err := p.pair(selected, q.Baseline, nil)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	return members, seeds, slices.Concat(notes, absent, paired, p.differences(members, q.Baseline, q.By)), nil
+}
+
+// Groups yields the groups in plan order. It works each out as it goes, so that
+// a million of them take no room.
+func (r *Result) Groups() iter.Seq[Group] {
+	return func(yield func(Group) bool) {
+		for group := range r.groups() {
+			if !yield(group) {
+				return
+			}
+		}
+	}
+}
+
+// groups also yields how many seeds of each group have their runs stored.
+func (r *Result) groups() iter.Seq2[Group, int] {
+	return func(yield func(Group, int) bool) {
+		var own, baseline frame
+		var stats statistics
+		for cell := range r.cells.all() {
+			for from, to := range r.seedSpans() {
+				own.align(r.store, cell, subjectOf, from, to)
+				baseline.align(r.store, cell, baselineOf, from, to)
+				for _, place := range own.places {
+					group := r.describe(cell, r.store.seeds[from], place)
+					for m := range group.Stats {
+						group.Stats[m] = stats.compare(own.values(place, m), baseline.values(place, m))
+					}
+					if !yield(group, own.storedSeeds()) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// seedSpans yields all the seeds at once, or one by one if they are grouped by.
+func (r *Result) seedSpans() iter.Seq2[int, int] {
+	step := len(r.store.seeds)
+	if hasColumn(r.Query.By, plan.SeedColumn) {
+		step = 1
+	}
+	return func(yield func(int, int) bool) {
+		for from := 0; from < len(r.store.seeds) && yield(from, from+step); {
+			from += step
+		}
+	}
+}
+
+func (r *Result) describe(cell []member, seed int64, place int32) Group {
+	group := Group{
+		Values:     make([]any, len(r.Query.By)),
+		Stats:      make([]Stat, len(r.Query.Metrics)),
+		IsBaseline: !slices.ContainsFunc(cell, func(m member) bool { return m.baseline != m.point }),
+	}
+	for i, column := range r.Query.By {
+		switch {
+		case column.Name == plan.SeedColumn:
+			group.Values[i] = seed
+		case column.Role == plan.Index:
+			group.Values[i] = typed(r.store.places.value(place, column), column.Type)
+		default:
+			group.Values[i] = r.points.column(column).value(cell[0].point)
+		}
+	}
+	return group
+}
+
+func typed(x float64, as plan.Type) any {
+	switch {
+	case math.IsNaN(x):
+		return nil
+	case as == plan.Int:
+		return int64(x)
+	}
+	return x
+}
+
+func hasColumn(columns []plan.Column, name string) bool {
+	return slices.ContainsFunc(columns, func(c plan.Column) bool { return c.Name == name })
+}

@@ -1,0 +1,121 @@
+package analysis
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/spec"
+)
+
+// A layout lists the comparisons that a check makes.
+type layout struct {
+	seeds []int64
+	shown []plan.Column // what names a comparison
+	sides []side
+	gaps  []Note // what the check names and the sweep lacks
+	notes []Note
+}
+
+// A side is the comparisons with one baseline.
+type side struct {
+	against string
+	cells   cells
+}
+
+func (l *layout) members() []member {
+	var members []member
+	for _, side := range l.sides {
+		members = append(members, side.cells.members...)
+	}
+	return members
+}
+
+// lacks records err as a gap if it says that the sweep lacks some runs.
+func (l *layout) lacks(err error) bool {
+	if !errors.As(err, new(absentError)) {
+		return false
+	}
+	l.gaps = append(l.gaps, notef(Absent, "%v", err))
+	return true
+}
+
+// layOut makes a comparison of each selected point with each baseline: a check
+// never averages over a parameter that is not sampled.
+func (p *points) layOut(check spec.Check) (*layout, error) {
+	l := &layout{}
+	selection := slices.Concat(check.Of, check.Where)
+	selected, gaps, err := p.selected(selection)
+	seeds, seedGaps, seedErr := selectedSeeds(p.plan.Seeds, selection)
+	if err = errors.Join(err, seedErr); l.lacks(err) {
+		return l, nil
+	}
+	if l.seeds, l.gaps = seeds, slices.Concat(gaps, seedGaps); len(l.gaps) == 0 && !p.covers(selected, selection) {
+		l.lacks(absent("the sweep lacks some combinations of %s", selection))
+	}
+	named := p.split(whole(selected), p.sample...)
+	for _, column := range configuring(selection) {
+		if !column.Sampled {
+			l.shown, named = append(l.shown, column), p.split(named, column)
+		}
+	}
+	l.shown = append(l.shown, p.distinguish(named)...)
+	for _, baseline := range check.Against.Each() {
+		if err := p.addSide(l, check, selected, baseline); err != nil && !l.lacks(err) {
+			return nil, fmt.Errorf("%s: %w", check.Place, err)
+		}
+	}
+	if len(l.sides) == 0 && len(l.gaps) == 0 {
+		l.lacks(absent("it compares %s with nothing but itself", check.Against))
+	}
+	return l, nil
+}
+
+func (p *points) addSide(l *layout, check spec.Check, selected []point, baseline spec.Selection) error {
+	alike := slices.DeleteFunc(configuring(check.Where), func(column plan.Column) bool {
+		_, named := baseline.Find(column.Name)
+		return named || column.Name == plan.ScenarioColumn
+	})
+	members, unpaired, err := p.pair(selected, baseline, alike)
+	if err != nil {
+		return err
+	}
+	l.gaps = append(l.gaps, unpaired...)
+	if len(baseline) > 0 {
+		members = slices.DeleteFunc(members, func(m member) bool { return m.baseline == none || m.baseline == m.point })
+	}
+	if len(members) == 0 {
+		return nil
+	}
+	free := slices.DeleteFunc(slices.Clone(l.shown), func(c plan.Column) bool { _, named := check.Of.Find(c.Name); return named })
+	l.notes = append(l.notes, p.differences(members, slices.Concat(baseline, check.Of), free)...)
+	cells, err := p.group(members, l.shown, true)
+	l.sides = append(l.sides, side{baseline.String(), cells})
+	return err
+}
+
+// covers reports whether each combination of the listed values has a point, so
+// that "at each" cannot quietly skip one.
+func (p *points) covers(selected []point, selection spec.Selection) bool {
+	found, listed := whole(selected), 1.0
+	var seen []plan.Column
+	for _, condition := range selection {
+		if planned(condition.Column) && condition.Range == nil && !hasColumn(seen, condition.Column.Name) {
+			found, listed = p.split(found, condition.Column), listed*float64(len(condition.Values))
+			seen = append(seen, condition.Column)
+		}
+	}
+	return float64(found.classes) >= listed
+}
+
+// configuring returns a selection's scenario, slot and parameter columns.
+func configuring(selection spec.Selection) []plan.Column {
+	var columns []plan.Column
+	for _, condition := range selection {
+		if spec.Configures(condition.Column) && !hasColumn(columns, condition.Column.Name) {
+			columns = append(columns, condition.Column)
+		}
+	}
+	return columns
+}

@@ -1,0 +1,114 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+)
+
+// A Note is something that the reader of a number must be told.
+type Note struct {
+	Kind NoteKind
+	Text string
+}
+
+// A NoteKind lets a caller leave out the notes that its form makes plain.
+type NoteKind int
+
+// The kinds of note.
+const (
+	Missing   NoteKind = iota // runs are not stored
+	Absent                    // the selection lists a value that no run has
+	Unpaired                  // rows have no baseline
+	Unlike                    // pairs differ in more than the baseline names
+	OneSeed                   // there is no interval
+	Nulls                     // stored runs have no value
+	Constant                  // seeds change nothing
+	Unbounded                 // a percent is null or has no interval
+	Sampled                   // means are over samples too
+)
+
+func notef(kind NoteKind, format string, args ...any) Note {
+	return Note{kind, fmt.Sprintf(format, args...)}
+}
+
+func (n Note) String() string { return n.Text }
+
+// missing notes the runs that are not stored. A detail table cannot tell them
+// from runs that recorded nothing, so there it speaks of the whole sweep.
+func (r *Result) missing(ctx context.Context, source Source) ([]Note, error) {
+	missing, of, whose := r.store.missing(), len(r.store.spans), "the selected"
+	if r.Query.Table != plan.Runs {
+		var err error
+		if missing, of, err = source.Missing(ctx); err != nil {
+			return nil, err
+		}
+		whose = "the sweep's"
+	}
+	if missing == 0 {
+		return nil, nil
+	}
+	return []Note{notef(Missing, "%d of %s %d runs are missing, and the means leave them out", missing, whose, of)}, nil
+}
+
+// survey counts the groups, and notes what is unusual in their statistics.
+func (r *Result) survey() []Note {
+	metrics := len(r.Query.Metrics)
+	nulls, constant, unbounded := make([]int, metrics), make([]int, metrics), make([]int, metrics)
+	single := 0
+	for group, seeds := range r.groups() {
+		r.Len++
+		single += count(slices.ContainsFunc(group.Stats, func(s Stat) bool { return s.Mean.N == 1 || s.Difference.N == 1 }))
+		for m, s := range group.Stats {
+			nulls[m] += count(s.Mean.N < seeds)
+			constant[m] += count(s.Mean.Low == s.Mean.High)
+			unbounded[m] += count(s.Percent.N > 0 && math.IsNaN(s.Percent.Value) || s.Percent.N > 1 && !s.Percent.HasInterval())
+		}
+	}
+	var notes []Note
+	if len(r.cells.members) > len(r.cells.ends) {
+		notes = append(notes, notef(Sampled, "each seed's value is its mean over the samples, so the intervals show the seeds' noise and not the spread of the samples"))
+	}
+	if single > 0 {
+		notes = append(notes, notef(OneSeed, "one seed gives no interval%s; run more with --seeds", r.inGroups(single)))
+	}
+	return slices.Concat(notes,
+		r.noteMetrics(Nulls, nulls, "some runs have no value of %s%s, and the means leave them out"),
+		r.noteMetrics(Constant, constant, "seeds change nothing in %s%s, so the interval has no width"),
+		r.noteMetrics(Unbounded, unbounded, "the baseline's mean of %s could be zero%s, so the percent has no interval"))
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+// noteMetrics names the metrics that have some count of groups.
+func (r *Result) noteMetrics(kind NoteKind, groups []int, format string) []Note {
+	var metrics []string
+	fewest := r.Len
+	for m, n := range groups {
+		if n > 0 {
+			metrics, fewest = append(metrics, r.Query.Metrics[m].Name), min(fewest, n)
+		}
+	}
+	switch {
+	case len(metrics) == 0:
+		return nil
+	case fewest < slices.Max(groups):
+		return []Note{notef(kind, format, list(metrics), " in some groups")}
+	}
+	return []Note{notef(kind, format, list(metrics), r.inGroups(fewest))}
+}
+
+func (r *Result) inGroups(n int) string {
+	if n == r.Len {
+		return ""
+	}
+	return fmt.Sprintf(" in %d of %d groups", n, r.Len)
+}

@@ -1,0 +1,248 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/spec"
+	"github.com/wattsweep/wattsweep/results"
+)
+
+// A request says which numbers to read.
+type request struct {
+	table   string
+	members []member
+	seeds   []int64
+	where   spec.Selection // its conditions on outputs select rows
+	by      []plan.Column  // its index columns tell a run's rows apart
+	metrics []plan.Column
+}
+
+// A store holds the selected rows of the selected runs, by column.
+type store struct {
+	table  string
+	seeds  []int64
+	first  []int32 // by point: where its spans start, or none
+	spans  []span  // one for each seed of each point that was asked for
+	places places
+	place  []int32     // by row
+	values [][]float64 // by metric, then row
+}
+
+// A span is a run's rows.
+type span struct {
+	start, end int32
+	stored     bool
+}
+
+// run returns the rows of a point's run with the store's seed s.
+func (s *store) run(at point, seed int) span {
+	if at == none {
+		return span{}
+	}
+	return s.spans[int(s.first[at])+seed]
+}
+
+// missing counts the runs that were asked for and are not in the table.
+func (s *store) missing() int {
+	missing := 0
+	for _, run := range s.spans {
+		missing += count(!run.stored)
+	}
+	return missing
+}
+
+// recorded leaves out the members that have no row in a detail table.
+func (s *store) recorded(members []member) ([]member, error) {
+	members = slices.DeleteFunc(members, func(m member) bool {
+		return !slices.ContainsFunc(s.spans[s.first[m.point]:][:len(s.seeds)], func(run span) bool { return run.end > run.start })
+	})
+	if len(members) == 0 {
+		return nil, absent("the selected runs have no such rows in the %s table; check the selection, and that the sweep records that table", s.table)
+	}
+	return members, nil
+}
+
+// places numbers the combinations of the index columns' values.
+type places struct {
+	columns []plan.Column
+	known   map[step]int32
+	steps   []step  // by place
+	lastRun []int32 // by place: the latest run that has a row there
+}
+
+// A step leads from a place in the earlier columns to one in the next.
+type step struct {
+	from int32
+	bits uint64
+}
+
+func (p *places) find(vectors []results.Vector, row int) int32 {
+	place := int32(0)
+	for _, vector := range vectors {
+		next := step{place, math.Float64bits(vector.Numbers[row])}
+		var ok bool
+		if place, ok = p.known[next]; !ok {
+			place = int32(len(p.steps))
+			p.known[next], p.steps, p.lastRun = place, append(p.steps, next), append(p.lastRun, none)
+		}
+	}
+	return place
+}
+
+func (p *places) value(place int32, column plan.Column) float64 {
+	for i := len(p.columns) - 1; p.columns[i].Name != column.Name; i-- {
+		place = p.steps[place].from
+	}
+	return math.Float64frombits(p.steps[place].bits)
+}
+
+// A loader fills a store from a scan.
+type loader struct {
+	*store
+	cursor  cursor
+	seed    map[int64]int // each of the store's seeds
+	filters []spec.Condition
+	open    []string // the index columns that neither by nor where settles
+	columns []string // to scan, each once
+}
+
+func load(ctx context.Context, source Source, r request) (*store, error) {
+	l, err := newLoader(source.Plan(), r)
+	if err != nil {
+		return nil, err
+	}
+	keys := l.want(l.cursor.columns...)
+	indexes, metrics := l.want(names(l.places.columns)...), l.want(names(r.metrics)...)
+	var filters []int
+	for _, filter := range l.filters {
+		filters = append(filters, l.want(filter.Column.Name)...)
+	}
+	return l.store, source.Scan(ctx, r.table, l.columns, func(batch *results.Batch) error {
+		return l.add(batch.Rows, pick(batch, keys), pick(batch, filters), pick(batch, indexes), pick(batch, metrics))
+	})
+}
+
+func newLoader(p *plan.Plan, r request) (*loader, error) {
+	table, err := spec.Table(p.Tables, r.table)
+	if err != nil {
+		return nil, err
+	}
+	l := &loader{store: newStore(p, r), cursor: newCursor(p, r.table), seed: make(map[int64]int, len(r.seeds))}
+	for s, seed := range r.seeds {
+		l.seed[seed] = s
+	}
+	for _, condition := range r.where {
+		if condition.Column.Output() {
+			l.filters = append(l.filters, condition)
+		}
+	}
+	for _, column := range table.Outputs() {
+		condition, _ := r.where.Find(column.Name)
+		switch {
+		case column.Role != plan.Index:
+		case hasColumn(r.by, column.Name):
+			l.places.columns = append(l.places.columns, column)
+		case !condition.Single():
+			l.open = append(l.open, column.Name)
+		}
+	}
+	return l, nil
+}
+
+func newStore(p *plan.Plan, r request) *store {
+	s := &store{
+		table:  r.table,
+		seeds:  r.seeds,
+		first:  slices.Repeat([]int32{none}, p.Points()),
+		places: places{known: map[step]int32{}, steps: []step{{}}, lastRun: []int32{none}},
+	}
+	runs := 0
+	for _, m := range r.members {
+		for _, at := range []point{m.point, m.baseline} {
+			if at != none && s.first[at] == none {
+				s.first[at] = int32(runs)
+				runs += len(r.seeds)
+			}
+		}
+	}
+	s.spans = make([]span, runs)
+	for range r.metrics {
+		s.values = append(s.values, make([]float64, 0, runs))
+	}
+	return s
+}
+
+// want adds columns to the scan, and returns where a batch will have them.
+func (l *loader) want(columns ...string) []int {
+	var positions []int
+	for _, name := range columns {
+		if !slices.Contains(l.columns, name) {
+			l.columns = append(l.columns, name)
+		}
+		positions = append(positions, slices.Index(l.columns, name))
+	}
+	return positions
+}
+
+func pick(batch *results.Batch, positions []int) []results.Vector {
+	vectors := make([]results.Vector, len(positions))
+	for i, position := range positions {
+		vectors[i] = batch.Columns[position]
+	}
+	return vectors
+}
+
+func (l *loader) add(rows int, keys, filters, indexes, metrics []results.Vector) error {
+	for row := range rows {
+		if err := l.cursor.advance(keys, row); err != nil {
+			return err
+		}
+		first := l.first[l.cursor.point]
+		seed, wanted := l.seed[l.cursor.key.seed]
+		if first == none || !wanted {
+			continue
+		}
+		run := first + int32(seed)
+		span := &l.spans[run]
+		if !span.stored {
+			span.start, span.end, span.stored = int32(len(l.place)), int32(len(l.place)), true
+		}
+		if !l.keeps(filters, row) {
+			continue
+		}
+		place := l.places.find(indexes, row)
+		if l.places.lastRun[place] == run {
+			return l.repeated()
+		}
+		if span.end == math.MaxInt32 {
+			return badinput.Errorf("the selection has more than %d rows; narrow it with where", math.MaxInt32)
+		}
+		l.places.lastRun[place], l.place = run, append(l.place, place)
+		for m, vector := range metrics {
+			l.values[m] = append(l.values[m], vector.Numbers[row])
+		}
+		span.end++
+	}
+	return nil
+}
+
+func (l *loader) keeps(vectors []results.Vector, row int) bool {
+	for i := range l.filters {
+		if !l.filters[i].Allows(vectors[i].Numbers[row]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l *loader) repeated() error {
+	if len(l.open) == 0 {
+		return fmt.Errorf("the %s table has two rows for one run that no index column tells apart", l.table)
+	}
+	return badinput.Errorf("%w", &MixedError{l.open, l.open})
+}

@@ -1,0 +1,95 @@
+package analysis
+
+import (
+	"math"
+
+	"github.com/wattsweep/wattsweep/internal/spec"
+)
+
+// A Verdict says how an interval stands to a claimed range.
+type Verdict string
+
+// The verdicts.
+const (
+	Holds     Verdict = "holds"     // inside the range
+	Direction Verdict = "direction" // outside it, but on its side of zero
+	Fails     Verdict = "fails"     // outside it otherwise
+	Undecided Verdict = "undecided" // across an end of it, or there is no sound interval
+)
+
+// A grade is a verdict that can be combined: that of several checks is the
+// worst of theirs.
+type grade int8
+
+const (
+	inside    grade = iota
+	nearly          // undecided, but the sign is right
+	wrongSize       // so it outranks nearly: whatever that turns out to be, the signs agree
+	unclear
+	outside
+)
+
+func (g grade) verdict() Verdict {
+	return [...]Verdict{Holds, Undecided, Direction, Undecided, Fails}[g]
+}
+
+// judge grades an estimate that should have the given number of seeds. Missing
+// runs decide nothing, since a run may well fail because of what it would show.
+func judge(e Estimate, seeds int, claimed spec.Range, rightSign bool) grade {
+	switch overlaps := claimed.Overlaps(e.Low, e.High); {
+	case !e.HasInterval() || e.N < seeds:
+		return unclear
+	case claimed.Contains(e.Low) && claimed.Contains(e.High):
+		return inside
+	case overlaps && rightSign:
+		return nearly
+	case overlaps:
+		return unclear
+	case rightSign:
+		return wrongSize
+	}
+	return outside
+}
+
+// sameSide reports whether a range and an interval lie on one side of zero.
+func sameSide(claimed spec.Range, e Estimate) bool {
+	return claimed.Min >= 0 && claimed.Max > 0 && e.Low > 0 || claimed.Max <= 0 && claimed.Min < 0 && e.High < 0
+}
+
+// slack is how far an interval lies inside a range; negative if it sticks out.
+func slack(claimed spec.Range, e Estimate) float64 {
+	if e.HasInterval() {
+		return min(e.Low-claimed.Min, claimed.Max-e.High)
+	}
+	if math.IsNaN(e.Value) {
+		return math.Inf(-1)
+	}
+	return min(e.Value-claimed.Min, claimed.Max-e.Value)
+}
+
+// A Tally counts verdicts.
+type Tally map[Verdict]int
+
+// Total returns how many there are.
+func (t Tally) Total() int { return t[Holds] + t[Direction] + t[Fails] + t[Undecided] }
+
+// overSamples grades a claim from its grade in each sample. It holds only if it
+// does in all of them, and where they contradict each other it is undecided.
+func overSamples(grades []grade) grade {
+	var seen [outside + 1]bool
+	for _, g := range grades {
+		seen[g] = true
+	}
+	supported := seen[inside] || seen[nearly] || seen[wrongSize]
+	switch {
+	case seen[outside] && !supported:
+		return outside
+	case seen[outside] || seen[unclear] || !supported:
+		return unclear
+	case seen[wrongSize]:
+		return wrongSize
+	case seen[nearly]:
+		return nearly
+	}
+	return inside
+}
