@@ -1,0 +1,21 @@
+// Package compute simulates jobs that run as VMs on hosts, which can be
+// consolidated and switched off. It follows Stolf, Borgetto and Aubert, "Host
+// management policy for energy efficient dynamic allocation" (RE-HPC 2016).
+//
+// The model has five slots, each an interface of one method:
+//
+//	workload    [Workload]     which jobs arrive
+//	queue       [Queue]        which waiting job starts next
+//	place       [Placer]       on which host
+//	reallocate  [Reallocator]  which VMs move
+//	provision   [Provisioner]  how many hosts should be on
+//
+// A policy reads a [Cluster] and returns a decision, which the model checks and
+// applies. An illegal decision fails the run. To offer a policy to sweeps,
+// describe it in an [github.com/wattsweep/wattsweep/engine.Policy].
+//
+// Within one instant, jobs end, hosts finish booting or stopping, jobs arrive,
+// and then the policies decide. The queue is asked whenever a job has arrived or
+// ended, or a host has booted. At every tick the reallocator, the queue and the
+// provisioner are asked, in that order.
+package compute

@@ -1,0 +1,41 @@
+package compute
+
+import (
+	"fmt"
+
+	"github.com/wattsweep/wattsweep/engine"
+)
+
+// Limits far above real use. With the ranges of the parameters, they keep every
+// sum of times or resources inside an int64, and a run inside memory.
+const (
+	maxYears      = 100
+	maxTime       = maxYears * 8766 * engine.Hour
+	maxJobs       = 10_000_000
+	maxVMs        = 20_000_000 // at one time
+	maxTicks      = 200_000_000
+	maxSeriesRows = 5_000_000
+
+	maxJobMillicores = 100_000_000 * Core
+	maxJobMemoryMB   = 500_000_000_000
+
+	// stallDays is how long the queue may leave a cluster empty once the last job
+	// has arrived. A policy may wait for a cheaper hour, but not for ever.
+	stallDays = 30
+)
+
+var (
+	errTooLong     = fmt.Errorf("goes past the limit of %d simulated years", maxYears)
+	errTooManyJobs = &engine.ParamError{
+		Keys:   []string{workloadSlot},
+		Reason: fmt.Sprintf("a run would have more than the limit of %d jobs; use part of the workload", maxJobs),
+	}
+	errTooManyTicks = &engine.ParamError{
+		Keys:   []string{"tick_s"},
+		Reason: fmt.Sprintf("a run would take more than the limit of %d ticks; lengthen the tick", maxTicks),
+	}
+	errTooManyRows = &engine.ParamError{
+		Keys:   []string{"series_step_s"},
+		Reason: fmt.Sprintf("a run's series would have more than the limit of %d rows; lengthen the step", maxSeriesRows),
+	}
+)

@@ -1,0 +1,119 @@
+package compute
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/wattsweep/wattsweep/engine"
+)
+
+func poissonPolicy() engine.Policy {
+	return engine.Policy{
+		Name:     "poisson",
+		Label:    "Poisson",
+		Doc:      "The paper's workload: Poisson arrivals from time 0, with uniform durations, cores and memory.",
+		Revision: 1,
+		New: func() any {
+			return &poisson{
+				Load: 0.5, Count: 1000,
+				DurationMin: 500, DurationMax: 3500,
+				CoresMin: 0.25, CoresMax: 3.75,
+				MemoryMin: 1024, MemoryMax: 7168,
+			}
+		},
+	}
+}
+
+type poisson struct {
+	Load        float64 `param:"load" range:"(0,5]" label:"Load" source:"ours" doc:"Mean demand for the scarcer resource, as a share of the cluster: 0.5 is half, and above 1 is overload."`
+	Count       int     `param:"jobs" range:"[1,10000000]" label:"Jobs" source:"ours" doc:"Jobs in a run."`
+	DurationMin float64 `param:"duration_min_s" range:"[0.001,1e8]" label:"Shortest duration" source:"paper" doc:"The shortest duration of a job."`
+	DurationMax float64 `param:"duration_max_s" range:"[0.001,1e8]" label:"Longest duration" source:"paper" doc:"The longest duration of a job."`
+	CoresMin    float64 `param:"cores_min" range:"[0.001,100000]" label:"Fewest cores of a job" source:"paper" doc:"The fewest cores that a job needs, to a thousandth."`
+	CoresMax    float64 `param:"cores_max" range:"[0.001,100000]" label:"Most cores of a job" source:"paper" doc:"The most cores that a job needs, to a thousandth."`
+	MemoryMin   int64   `param:"memory_min_mb" range:"[0,1000000000]" label:"Least memory of a job" source:"paper" doc:"The least memory that a job needs."`
+	MemoryMax   int64   `param:"memory_max_mb" range:"[0,1000000000]" label:"Most memory of a job" source:"paper" doc:"The most memory that a job needs."`
+}
+
+func (p *poisson) sizes() (least, most Resources) {
+	return Resources{int64(math.Round(p.CoresMin * Core)), p.MemoryMin},
+		Resources{int64(math.Round(p.CoresMax * Core)), p.MemoryMax}
+}
+
+// meanGap returns the mean seconds between arrivals that gives the load.
+func (p *poisson) meanGap(site *Site) float64 {
+	least, most := p.sizes()
+	return least.Plus(most).Share(site.Total()) * (p.DurationMin + p.DurationMax) / (4 * p.Load)
+}
+
+func (p *poisson) Check() error {
+	var errs []error
+	ordered := func(ok bool, low, high string) {
+		if !ok {
+			errs = append(errs, &engine.ParamError{Keys: []string{low, high}, Reason: "must not be above " + high})
+		}
+	}
+	ordered(p.DurationMin <= p.DurationMax, "poisson.duration_min_s", "poisson.duration_max_s")
+	ordered(p.CoresMin <= p.CoresMax, "poisson.cores_min", "poisson.cores_max")
+	ordered(p.MemoryMin <= p.MemoryMax, "poisson.memory_min_mb", "poisson.memory_max_mb")
+	return errors.Join(errs...)
+}
+
+func (p *poisson) Outline(site *Site, _ func(string)) (Outline, error) {
+	var errs []error
+	refuse := func(reason string, keys ...string) {
+		errs = append(errs, &engine.ParamError{Keys: keys, Reason: reason})
+	}
+	_, most := p.sizes()
+	host := site.Capacity(0)
+	if most.Millicores > host.Millicores {
+		refuse(fmt.Sprintf("no host could hold a job of %g cores, since host_cores is %g", most.Cores(), host.Cores()),
+			"poisson.cores_max", "host_cores")
+	}
+	if most.MemoryMB > host.MemoryMB {
+		refuse(fmt.Sprintf("no host could hold a job of %d MB, since host_memory_mb is %d", most.MemoryMB, host.MemoryMB),
+			"poisson.memory_max_mb", "host_memory_mb")
+	}
+	gap := p.meanGap(site)
+	span := float64(gap*float64(p.Count-1)*max(1, p.Load)) + p.DurationMax
+	if !(span <= maxTime.Seconds()) {
+		refuse(fmt.Sprintf("a run %v; raise the load or lower poisson.jobs", errTooLong),
+			"poisson.load", "poisson.jobs", "poisson.duration_max_s")
+	}
+	if gap < (10 * engine.Microsecond).Seconds() {
+		refuse("jobs would arrive too close together for a clock that counts microseconds; lower the load or make the jobs larger",
+			"poisson.load", "poisson.duration_max_s", "hosts")
+	}
+	if len(errs) > 0 {
+		return Outline{}, errors.Join(errs...)
+	}
+	return Outline{Jobs: p.Count, Span: engine.Seconds(span), MinSpan: engine.Seconds(p.DurationMin)}, nil
+}
+
+func (p *poisson) Jobs(site *Site) ([]Job, error) {
+	// A stream each, so that changing one distribution leaves the others' draws.
+	arrival, duration := site.Rand("arrival"), site.Rand("duration")
+	cores, memory := site.Rand("cores"), site.Rand("memory")
+	least, most := p.sizes()
+	shortest, longest := int64(engine.Seconds(p.DurationMin)), int64(engine.Seconds(p.DurationMax))
+	gap := p.meanGap(site)
+
+	jobs := make([]Job, p.Count)
+	var now engine.Time
+	for i := range jobs {
+		if now > maxTime {
+			return nil, fmt.Errorf("the run %w", errTooLong)
+		}
+		job := &jobs[i]
+		job.ID, job.Submit = int64(i+1), now
+		job.Duration = engine.Time(between(duration, shortest, longest))
+		job.Millicores = between(cores, least.Millicores, most.Millicores)
+		job.MemoryMB = between(memory, least.MemoryMB, most.MemoryMB)
+		now += engine.Seconds(arrival.Exponential(gap))
+	}
+	return jobs, nil
+}
+
+// between draws a whole number from low to high, both included.
+func between(r *engine.Rand, low, high int64) int64 { return low + int64(r.IntN(int(high-low+1))) }
