@@ -174,3 +174,6 @@ func Quote(text string) string {
 	}
 	return `"` + out.String() + `"`
 }
+
+// FromFile reports whether the node was written in the file itself.
+func (n *Node) FromFile() bool { return n == nil || n.origin == "" && n.parent.FromFile() }

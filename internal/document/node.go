@@ -259,3 +259,18 @@ func (n *Node) wrongKind(want string) {
 		n.Errorf("expected %s, not %s", want, shorten(n.String(), 60))
 	}
 }
+
+// MayBeDecimalComma reports whether the node is in a list and could be half of a
+// fraction written with a decimal comma, as both numbers of [0,5] could.
+func (n *Node) MayBeDecimalComma() bool {
+	if !n.parent.IsList() {
+		return false
+	}
+	list := n.parent.children
+	for i := 1; i < len(list); i++ {
+		if _, whole := list[i].scalar.(int64); whole && list[i-1].source == "0" && (n == list[i] || n == list[i-1]) {
+			return true
+		}
+	}
+	return false
+}

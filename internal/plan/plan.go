@@ -64,8 +64,12 @@ type Block struct {
 	Axes []Axis `json:"axes"`
 
 	first  int // the index of its first point
+	points int
 	digest digest
 }
+
+// Points returns how many points a prepared block has.
+func (b *Block) Points() int { return b.points }
 
 // An Axis steps some columns together. Fixed values are an axis of one row.
 type Axis struct {
@@ -109,7 +113,7 @@ func (p *Plan) Prepare() error {
 				return err
 			}
 		}
-		block.first, block.digest = p.points, p.blockDigest(block)
+		block.first, block.points, block.digest = p.points, size, p.blockDigest(block)
 		p.points += size
 	}
 	return nil

@@ -1,0 +1,237 @@
+// Package catalog reads the declarations of a build's models and policies.
+// Validation, describe, the reference page, run identity and the Parquet schema
+// all derive from it, so that each parameter and column is declared once.
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/sim"
+)
+
+// A Catalog lists the models of a build.
+type Catalog []*Model
+
+// A Model is a model with every policy that can fill its slots.
+type Model struct {
+	Declaration sim.Model
+	Name        string
+	Slots       []*Field
+	Params      []*Field // the model's own
+	Policies    []*Policy
+	Tables      []Table // runs, then the detail tables
+}
+
+// A Policy is a policy with its slot and parameters.
+type Policy struct {
+	engine.Policy
+	Slot   *Field
+	Params []*Field
+}
+
+// KeyColumns returns the columns that say which run a row belongs to.
+func KeyColumns() []*Field {
+	key := func(name, label string, t plan.Type, doc string) *Field {
+		return &Field{Column: plan.Column{Name: name, Label: label, Role: plan.Key, Type: t}, Doc: doc}
+	}
+	return []*Field{
+		key(plan.RunIDColumn, "Run", plan.String, "A hash of all that decides the run's results. Scenarios may share a run."),
+		key(plan.ScenarioColumn, "Scenario", plan.String, `The scenario's name; "default" in a sweep with none.`),
+		key(plan.SampleColumn, "Sample", plan.Int, "The sample's number, from 1. Only in a sweep with samples."),
+		key(plan.SeedColumn, "Seed", plan.Int, "The seed of the run's random streams."),
+	}
+}
+
+// New reads the models, and gives each policy to the one whose slot it fills.
+func New(models []sim.Model, policies []engine.Policy) (Catalog, error) {
+	var c Catalog
+	var workloads []engine.Policy
+	for _, declaration := range models {
+		m, err := modelOf(declaration)
+		if err != nil {
+			return nil, fmt.Errorf("model %s: %w", declaration.Name, err)
+		}
+		c, workloads = append(c, m), append(workloads, declaration.Workloads...)
+	}
+	var problems []error
+	for _, policy := range append(workloads, policies...) {
+		if err := c.register(policy); err != nil {
+			problems = append(problems, fmt.Errorf("policy %q: %w", policy.Name, err))
+		}
+	}
+	return c, errors.Join(problems...)
+}
+
+func modelOf(declaration sim.Model) (m *Model, err error) {
+	m = &Model{Declaration: declaration, Name: declaration.Name}
+	for _, slot := range declaration.Slots {
+		column := plan.Column{Name: slot.Name, Key: slot.Name, Role: plan.Slot, Type: plan.String, Label: cmp.Or(slot.Label, slot.Name)}
+		m.Slots = append(m.Slots, &Field{Column: column, Doc: slot.Doc, Default: slot.Default})
+	}
+	if m.Params, err = paramsOf("", declaration.New()); err != nil {
+		return nil, err
+	}
+	runs := sim.Table{Name: plan.Runs, Doc: "A row per scenario and run.", Row: declaration.Metrics}
+	for _, declared := range append([]sim.Table{runs}, declaration.Tables...) {
+		table, err := tableOf(declared.Name, declared.Doc, declared.Row)
+		if err != nil {
+			return nil, err
+		}
+		m.Tables = append(m.Tables, table)
+	}
+	return m, m.checkColumns(m.Fields())
+}
+
+func (c Catalog) register(declaration engine.Policy) (err error) {
+	switch {
+	case !validName.MatchString(declaration.Name):
+		return errors.New("its name " + nameRule)
+	case declaration.New == nil:
+		return errors.New("it has no New function")
+	case declaration.Revision < 0:
+		return errors.New("its revision is negative")
+	}
+	policy, defaults := &Policy{Policy: declaration}, declaration.New()
+	if policy.Params, err = paramsOf(policy.Name+".", defaults); err != nil {
+		return err
+	}
+	if another := declaration.New(); another == defaults && reflect.TypeOf(defaults).Elem().Size() > 0 {
+		return errors.New("its New function returns the same struct twice; runs cannot share one")
+	}
+	m, slot, err := c.slotFor(reflect.TypeOf(defaults))
+	if err != nil {
+		return err
+	}
+	policy.Slot = slot
+	return m.add(policy)
+}
+
+func (c Catalog) slotFor(policy reflect.Type) (model *Model, slot *Field, err error) {
+	var methods []string
+	for _, m := range c {
+		for i, declared := range m.Declaration.Slots {
+			methods = append(methods, fmt.Sprintf("%s (%s)", declared.Interface, declared.Interface.Method(0).Name))
+			if !policy.Implements(declared.Interface) {
+				continue
+			}
+			if slot != nil {
+				return nil, nil, fmt.Errorf("it fills both %s and %s; give each slot a type of its own", slot.Name, declared.Name)
+			}
+			model, slot = m, m.Slots[i]
+		}
+	}
+	if slot == nil {
+		return nil, nil, fmt.Errorf("%s fills no slot; it must implement one of %s", policy, strings.Join(methods, ", "))
+	}
+	return model, slot, nil
+}
+
+// grammarKeys stand beside parameters in a sweep's tables, or inside a range.
+var grammarKeys = []string{"name", "zip", "from", "to", "step"}
+
+func (m *Model) add(policy *Policy) error {
+	for _, other := range m.Policies {
+		if badinput.Fold(other.Name) == badinput.Fold(policy.Name) {
+			return fmt.Errorf("the %s model already has a policy named %s", m.Name, other.Name)
+		}
+	}
+	if m.Field(policy.Name) != nil || slices.Contains(grammarKeys, policy.Name) {
+		return fmt.Errorf("its name is already a key of the %s model's sweeps", m.Name)
+	}
+	for _, param := range policy.Params {
+		if _, name, _ := strings.Cut(param.Key, "."); slices.Contains(grammarKeys[2:], name) {
+			return fmt.Errorf("a parameter named %q would read as part of a range; add a word or a unit", name)
+		}
+		param.Policy = policy
+	}
+	if err := m.checkColumns(append(m.Fields(), policy.Params...)); err != nil {
+		return err
+	}
+	m.Policies = append(m.Policies, policy)
+	policy.Slot.Choices = append(policy.Slot.Choices, plan.Choice{Name: policy.Name, Label: policy.Label})
+	return nil
+}
+
+// sqlWords are the reserved words of SQL dialects that a policy's name and a
+// parameter's could form.
+var sqlWords = strings.Fields(`current_catalog current_date current_role current_schema current_time
+	current_timestamp current_user session_user system_user try_cast pivot_longer pivot_wider`)
+
+// checkColumns refuses inputs that would share a column with anything else.
+func (m *Model) checkColumns(inputs []*Field) error {
+	taken := KeyColumns()
+	for _, table := range m.Tables {
+		taken = append(taken, table.Outputs...)
+	}
+	for _, input := range inputs {
+		if slices.ContainsFunc(taken, func(f *Field) bool { return f.Name == input.Name }) {
+			return fmt.Errorf("%s would be stored as %s, which is already a column of the %s model", input.Key, input.Name, m.Name)
+		}
+		if slices.Contains(sqlWords, input.Name) {
+			return fmt.Errorf("%s would be stored as %s, which SQL reserves", input.Key, input.Name)
+		}
+		taken = append(taken, input)
+	}
+	return nil
+}
+
+// Model finds a model by name, in any case.
+func (c Catalog) Model(name string) *Model {
+	for _, m := range c {
+		if badinput.Fold(m.Name) == badinput.Fold(name) {
+			return m
+		}
+	}
+	return nil
+}
+
+// Names returns the models' names.
+func (c Catalog) Names() []string {
+	var names []string
+	for _, m := range c {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+// Fields returns all that a sweep can set, in column order.
+func (m *Model) Fields() []*Field {
+	fields := slices.Concat(m.Slots, m.Params)
+	for _, policy := range m.Policies {
+		fields = append(fields, policy.Params...)
+	}
+	return fields
+}
+
+// Field finds a slot or parameter by its key.
+func (m *Model) Field(key string) *Field {
+	for _, f := range m.Fields() {
+		if f.Key == key {
+			return f
+		}
+	}
+	return nil
+}
+
+// Policy finds a policy by its exact name.
+func (m *Model) Policy(name string) *Policy {
+	for _, policy := range m.Policies {
+		if policy.Name == name {
+			return policy
+		}
+	}
+	return nil
+}
+
+// Seed returns the seed as a field, so that a range of seeds reads like any other.
+func Seed() *Field {
+	return &Field{Column: plan.Column{Key: "seeds", Type: plan.Int}, Range: everything}
+}
