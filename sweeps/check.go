@@ -1,0 +1,140 @@
+package sweeps
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/internal/catalog"
+	"github.com/wattsweep/wattsweep/internal/document"
+	"github.com/wattsweep/wattsweep/internal/plan"
+)
+
+const (
+	maxNotes       = 20
+	maxPointErrors = 20 // one mistake can spoil a million points
+)
+
+// checkUse refuses keys that can have no effect.
+func (l *loader) checkUse() {
+	for _, in := range l.layers() {
+		for _, z := range in.zips {
+			for _, field := range z.fields {
+				if l.samples.draws(field) != nil || !l.names(field) && !l.badKeys[field.Key] {
+					z.node.Errorf("%s is zipped but has no list of values; give it one, or take it out of the zip", field.Key)
+				}
+			}
+		}
+	}
+	for _, field := range l.model.Fields() {
+		for _, in := range l.layers() {
+			if set := in.settings[field]; set != nil && !set.used && l.mayDrop(field, set) {
+				set.node.Remove()
+				delete(in.settings, field)
+			}
+		}
+		if set := l.samples.draws(field); set != nil && !set.used && l.mayDrop(field, set) {
+			l.stopSampling(field.Key)
+			delete(l.samples.settings, field)
+		}
+		for _, in := range l.layers() {
+			for _, z := range in.zips {
+				if !l.names(field) {
+					removeKey(z.node, field.Key)
+				}
+			}
+		}
+	}
+}
+
+// mayDrop judges a key that no run uses. It is an error, unless the sweep is
+// sound and it was --set that took the key's policy away.
+func (l *loader) mayDrop(field *catalog.Field, set *setting) bool {
+	policy := field.Policy
+	if l.newSlots && set.node.FromFile() {
+		l.note(fmt.Sprintf("%s is left out, since with --set no run uses %s", field.Key, policy.Name))
+		return true
+	}
+	set.node.Errorf("no run uses %s; write %s = %q, or remove %s", policy.Name, policy.Slot.Key, policy.Name, field.Key)
+	return false
+}
+
+func (l *loader) note(text string) {
+	if len(l.notes) < maxNotes && !slices.Contains(l.notes, text) {
+		l.notes = append(l.notes, text)
+	}
+}
+
+// checkPoints has the model and the policies check every point, and takes their
+// estimate of its cost.
+func (l *loader) checkPoints() {
+	l.costs = make([]float32, l.plan.Points())
+	var current *instance
+	note, refused := l.note, 0
+	for i := range l.costs {
+		point := l.plan.Point(i)
+		if current == nil || current.point.Block != point.Block {
+			current, refused = l.instantiate(point), 0
+		} else if refused >= maxPointErrors {
+			continue
+		}
+		current.moveTo(point)
+		cost, err := current.check(note)
+		if err != nil {
+			l.report(err, point)
+			refused++
+		}
+		l.costs[i] = float32(cost)
+	}
+}
+
+// report records an error from a Check method at the key that is to blame.
+func (l *loader) report(err error, point plan.Point) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, each := range joined.Unwrap() {
+			l.report(each, point)
+		}
+		return
+	}
+	refusal := &engine.ParamError{Reason: err.Error()}
+	if !errors.As(err, &refusal) {
+		// An error in a file's content is blamed on the key that names the file.
+		for column, value := range point.Values() {
+			if name, _ := value.(string); l.fields[column] != nil && l.inputs[name] != nil && strings.Contains(refusal.Reason, l.files[name].Name()) {
+				refusal.Keys = append(refusal.Keys, l.fields[column].Key)
+			}
+		}
+	}
+	if slices.ContainsFunc(refusal.Keys, func(key string) bool { return l.badKeys[key] }) {
+		return
+	}
+	scenario := l.scenarios[slices.IndexFunc(l.scenarios, func(in *layer) bool { return in.name == point.Block.Scenario })]
+	node, key := l.blame(scenario, refusal.Keys)
+	if len(refusal.Keys) == 0 || key == refusal.Keys[0] {
+		node.Errorf("%s", refusal.Reason)
+	} else {
+		node.Errorf("%s", refusal.Error())
+	}
+}
+
+// blame finds the first of keys that the sweep sets, or else the slot that
+// chose the policy of one of them.
+func (l *loader) blame(scenario *layer, keys []string) (*document.Node, string) {
+	var fields, slots []*catalog.Field
+	for _, key := range keys {
+		if field := l.model.Field(key); field != nil {
+			if fields = append(fields, field); field.Policy != nil {
+				slots = append(slots, field.Policy.Slot)
+			}
+		}
+	}
+	for _, field := range append(fields, slots...) {
+		if set := cmp.Or(l.setting(scenario, field), l.samples.draws(field)); set != nil {
+			return set.node, field.Key
+		}
+	}
+	return scenario.node, ""
+}

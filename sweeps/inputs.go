@@ -1,0 +1,143 @@
+package sweeps
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/catalog"
+	"github.com/wattsweep/wattsweep/internal/document"
+)
+
+// maxInputBytes is the most that a sweep's input files may hold together.
+const maxInputBytes = 2 << 30
+
+// An input is a file that the sweep names. It is read once, so that what is
+// hashed, copied and simulated is the same even if the file changes meanwhile.
+type input struct {
+	path  string // as messages give it
+	data  []byte
+	nodes []*document.Node
+	name  string // its path under inputs/, which is also its value in the tables
+}
+
+// readFile turns the value of a file parameter into an *input, unless it is a preset.
+func (l *loader) readFile(field *catalog.Field, node *document.Node, value any) (any, bool) {
+	written, ok := value.(string)
+	if !ok || slices.Contains(field.ChoiceNames(), written) {
+		return value, true
+	}
+	path := l.resolve(written, node.FromFile())
+	absolute, err := filepath.Abs(path)
+	if err == nil && l.paths[absolute] == nil {
+		var data []byte
+		if data, err = l.readInput(path); err == nil {
+			l.paths[absolute] = &input{path: path, data: data}
+		}
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && field.Choices != nil:
+		node.Errorf("%s is neither a file nor a preset; %s", path, badinput.Suggest(written, field.ChoiceNames()))
+	case errors.Is(err, fs.ErrNotExist):
+		node.Errorf("there is no file %s; a path is relative to the sweep file, or in --set to the current folder", path)
+	case err != nil:
+		node.Errorf("%v", err)
+	default:
+		file := l.paths[absolute]
+		file.nodes = append(file.nodes, node)
+		return file, true
+	}
+	return nil, false
+}
+
+func (l *loader) resolve(path string, fromFile bool) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			path = filepath.Join(home, rest)
+		}
+	}
+	if fromFile && !filepath.IsAbs(path) {
+		path = filepath.Join(l.dir, path)
+	}
+	if _, err := os.Stat(path); err != nil {
+		path = strings.ReplaceAll(path, `\`, "/") // the sweep may come from Windows
+	}
+	return path
+}
+
+func (l *loader) readInput(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a plain file", path)
+	}
+	total := info.Size()
+	for _, other := range l.paths {
+		total += int64(len(other.data))
+	}
+	if total > maxInputBytes {
+		return nil, fmt.Errorf("%s takes the sweep's files over the limit of %d GiB; gzip it or cut it", path, maxInputBytes>>30)
+	}
+	return os.ReadFile(path)
+}
+
+// nameInputs names each file by the shortest end of its path that no other file
+// or preset shares, and points the sweep's text at the copies under inputs/.
+func (l *loader) nameInputs() {
+	const deepest = 64
+	shared := map[string]int{}
+	for _, field := range l.fields {
+		if field.File {
+			for _, preset := range field.Choices {
+				shared[preset.Name] = 1
+			}
+		}
+	}
+	for path := range l.paths {
+		for _, ending := range endings(path, deepest) {
+			shared[strings.ToLower(ending)]++ // some file systems ignore case
+		}
+	}
+	l.inputs, l.files, l.plan.Inputs = map[string][]byte{}, map[string]engine.File{}, map[string]string{}
+	for path, file := range l.paths {
+		for _, file.name = range endings(path, deepest) {
+			if shared[strings.ToLower(file.name)] == 1 {
+				break
+			}
+		}
+		hash := sha256.Sum256(file.data)
+		l.plan.Inputs[file.name] = hex.EncodeToString(hash[:])
+		l.inputs[file.name], l.files[file.name] = file.data, engine.NewFile(file.path, file.data)
+		for _, node := range file.nodes {
+			node.SetText("inputs/" + file.name)
+		}
+	}
+}
+
+// endings returns a path's last element, its last two, and so on.
+func endings(path string, most int) []string {
+	parts := strings.Split(filepath.ToSlash(path), "/")[1:] // without the root or drive
+	var ends []string
+	for i := len(parts) - 1; i >= max(0, len(parts)-most); i-- {
+		ends = append(ends, strings.Join(parts[i:], "/"))
+	}
+	return ends
+}
+
+// stored returns a value as the plan holds it.
+func stored(value any) any {
+	if file, ok := value.(*input); ok {
+		return file.name
+	}
+	return value
+}

@@ -1,0 +1,151 @@
+package sweeps
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/internal/catalog"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/sim"
+	"github.com/wattsweep/wattsweep/results"
+)
+
+// An instance is a model and its policies, with one point's parameters.
+type instance struct {
+	sweep     *Sweep
+	point     plan.Point
+	simulator sim.Simulator
+	policies  sim.Policies
+	chosen    []chosen // the same, in the order of the slots
+}
+
+type chosen struct {
+	*catalog.Policy
+	value any
+}
+
+func (s *Sweep) instantiate(point plan.Point) *instance {
+	in := &instance{sweep: s, point: point, simulator: s.model.Declaration.New(), policies: sim.Policies{}}
+	for _, slot := range s.model.Slots {
+		policy := s.model.Policy(point.Value(slot.Name).(string))
+		in.policies[slot.Name] = policy.New()
+		in.chosen = append(in.chosen, chosen{policy, in.policies[slot.Name]})
+	}
+	for column, value := range point.Values() {
+		in.set(column, value)
+	}
+	return in
+}
+
+// moveTo goes to another point of the same block, setting only what differs.
+func (in *instance) moveTo(point plan.Point) {
+	for a := range point.Block.Axes {
+		if axis, row := &point.Block.Axes[a], point.Row(a); row != in.point.Row(a) {
+			for c, value := range axis.Rows[row] {
+				in.set(axis.Columns[c], value)
+			}
+		}
+	}
+	in.point = point
+}
+
+func (in *instance) set(column string, value any) {
+	field := in.sweep.fields[column]
+	if field == nil || field.Role == plan.Slot {
+		return
+	}
+	if field.File && value != nil {
+		if file, ok := in.sweep.files[value.(string)]; ok {
+			value = file
+		} else {
+			value = engine.Preset(value.(string))
+		}
+	}
+	if field.Policy == nil {
+		field.Set(in.simulator, value)
+	} else {
+		field.Set(in.policies[field.Policy.Slot.Name], value)
+	}
+}
+
+// check refuses a point that cannot run, or estimates the CPU seconds of a run.
+func (in *instance) check(note func(string)) (cost float64, err error) {
+	defer catchPanic(&err)
+	for _, policy := range in.chosen {
+		if checker, ok := policy.value.(interface{ Check() error }); ok {
+			err = errors.Join(err, policy.blamed(checker.Check()))
+		}
+	}
+	if err = errors.Join(err, in.simulator.Check(in.policies, note)); err != nil {
+		return 0, err
+	}
+	cost = in.simulator.Cost(in.policies)
+	for _, policy := range in.chosen {
+		if costly, ok := policy.value.(interface{ Cost() float64 }); ok {
+			cost *= costly.Cost()
+		}
+	}
+	// Even an empty run is set up and stored, and an estimate may be nonsense.
+	const least, most = 1e-5, 1e9
+	if math.IsNaN(cost) {
+		return least, nil
+	}
+	return min(max(cost, least), most), nil
+}
+
+// blamed makes an error that names no key the fault of the policy's parameters.
+func (c chosen) blamed(err error) error {
+	if err == nil || errors.As(err, new(*engine.ParamError)) {
+		return err
+	}
+	var keys []string
+	for _, param := range c.Params {
+		keys = append(keys, param.Key)
+	}
+	return &engine.ParamError{Keys: append(keys, c.Slot.Key), Reason: err.Error()}
+}
+
+// simulate does one run, on structs of its own.
+func (s *Sweep) simulate(point plan.Point, run *sim.Run) (finished results.Run, err error) {
+	defer catchPanic(&err)
+	in := s.instantiate(point)
+	run.Policies = in.policies
+	result, err := in.simulator.Simulate(run)
+	if err != nil {
+		return finished, err
+	}
+	finished.ID = point.ID(run.Seed)
+	finished.Metrics, err = s.model.Tables[0].Flatten(result.Metrics)
+	for _, table := range s.model.Tables[1:] {
+		if rows := result.Tables[table.Name]; rows != nil && err == nil {
+			if finished.Tables == nil {
+				finished.Tables = map[string][]float64{}
+			}
+			finished.Tables[table.Name], err = table.Flatten(rows)
+		}
+	}
+	return finished, err
+}
+
+// catchPanic, when deferred, turns a panic into an error that says where it began.
+func catchPanic(err *error) {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	const shown = 3
+	var places []string
+	callers := make([]uintptr, 32)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
+	for more := true; more && len(places) < shown; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); !strings.HasPrefix(frame.Function, "runtime.") {
+			places = append(places, fmt.Sprintf("%s:%d", frame.File, frame.Line))
+		}
+	}
+	*err = fmt.Errorf("panic: %v, at %s", cause, strings.Join(places, " < "))
+}

@@ -1,0 +1,102 @@
+package sweeps
+
+import (
+	"cmp"
+	"container/heap"
+	"context"
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+)
+
+// A task is one run: the index of its point and of its seed.
+type task struct{ point, seed int32 }
+
+// A queue is the distinct runs that are one process's to do, the costliest
+// first, so that no worker is left alone with a long run at the end.
+type queue struct {
+	tasks  []task
+	cost   float64
+	stored int // runs left out because the folder has them
+}
+
+func (s *Sweep) queue(ctx context.Context, shard Shard, only filter, stored func(plan.RunID) bool) (queue, error) {
+	order := make([]int32, len(s.costs))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(s.costs[b], s.costs[a]), cmp.Compare(a, b)) })
+
+	var q queue
+	shares := newDealer(max(1, shard.Count))
+	seen := make(map[plan.RunID]struct{}, s.plan.Rows())
+	for _, p := range order {
+		point, cost := s.plan.Point(int(p)), float64(s.costs[p])
+		for i := range s.plan.Seeds.Count {
+			if len(seen)%4096 == 0 && ctx.Err() != nil {
+				return queue{}, ctx.Err()
+			}
+			seed := s.plan.Seeds.At(i)
+			if len(only) > 0 && !only.selects(point, seed) {
+				continue
+			}
+			id, before := point.ID(seed), len(seen)
+			// Stored runs are dealt too, so that shares never depend on them.
+			switch seen[id] = struct{}{}; {
+			case len(seen) == before || shares.deal(cost) != shard.Index:
+			case stored(id):
+				q.stored++
+			default:
+				q.tasks, q.cost = append(q.tasks, task{p, int32(i)}), q.cost+cost
+			}
+		}
+	}
+	return q, nil
+}
+
+// Estimate returns how many distinct runs the sweep has, and a rough guess at
+// their CPU seconds.
+func (s *Sweep) Estimate(ctx context.Context) (runs int, seconds float64, err error) {
+	q, err := s.queue(ctx, Shard{}, nil, func(plan.RunID) bool { return false })
+	return len(q.tasks), q.cost, err
+}
+
+// A Shard is one of Count shares of a sweep's runs. The zero Shard is all of them.
+type Shard struct {
+	Index int // from 0
+	Count int
+}
+
+// A dealer gives each run to the shard with the least work so far. Dealt in
+// falling order of cost, no two shares differ by more than one run's cost.
+type dealer []share
+
+type share struct {
+	index int
+	cost  float64
+}
+
+func newDealer(shards int) *dealer {
+	d := make(dealer, shards)
+	for i := range d {
+		d[i].index = i
+	}
+	return &d
+}
+
+func (d *dealer) deal(cost float64) int {
+	least := (*d)[0].index
+	(*d)[0].cost += cost
+	heap.Fix(d, 0)
+	return least
+}
+
+func (d *dealer) Len() int      { return len(*d) }
+func (d *dealer) Swap(i, j int) { (*d)[i], (*d)[j] = (*d)[j], (*d)[i] }
+func (d *dealer) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare((*d)[i].cost, (*d)[j].cost), cmp.Compare((*d)[i].index, (*d)[j].index)) < 0
+}
+
+// Push and Pop complete heap.Interface. The shards never change.
+func (d *dealer) Push(any) {}
+func (d *dealer) Pop() any { return nil }

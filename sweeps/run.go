@@ -1,0 +1,164 @@
+package sweeps
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/results"
+)
+
+// DefaultStallAfter is how long one step of a simulation may take by default.
+const DefaultStallAfter = 30 * time.Second
+
+// Options say how to run a sweep. None of them changes a run's results.
+type Options struct {
+	Workers    int           // 0 for one a core
+	Shard      Shard         // which share of the runs to do
+	Only       []string      // COL=VALUE: do only the runs that match them all
+	FailFast   bool          // stop at the first run that fails
+	StallAfter time.Duration // 0 for DefaultStallAfter
+
+	// Repeat, if set, words a command that does one run alone, given its Only.
+	Repeat func(only []string) string
+
+	// OnProgress and OnFailure, if set, are called one at a time: the first
+	// before any run and then several times a second, the second at once.
+	OnProgress func(Progress)
+	OnFailure  func(results.Failure)
+}
+
+// Progress counts the distinct runs of one call of [Sweep.Run].
+type Progress struct {
+	Stored   int     // found in the folder
+	Wanted   int     // not found there
+	Finished int     // of those wanted
+	Failed   int     // likewise
+	Share    float64 // of the wanted runs' estimated cost that is behind
+	Random   bool    // whether any finished run depended on its seed
+}
+
+// Run does the runs that the folder lacks and stores each as it finishes. A run
+// that fails is recorded and counted, and is no error. When ctx ends, Run stores
+// what has finished and returns at once with ctx's error.
+func (s *Sweep) Run(ctx context.Context, folder *results.Folder, options Options) (Progress, error) {
+	only, err := s.parseOnly(options.Only)
+	if err != nil {
+		return Progress{}, err
+	}
+	stored, err := folder.Stored(ctx)
+	if err != nil {
+		return Progress{}, err
+	}
+	q, err := s.queue(ctx, options.Shard, only, stored)
+	if err != nil {
+		return Progress{}, err
+	}
+	if len(only) > 0 && options.Shard.Count <= 1 && q.stored+len(q.tasks) == 0 {
+		return Progress{}, badinput.Errorf("no run of the sweep has %s", strings.Join(options.Only, " and "))
+	}
+	options.StallAfter = cmp.Or(options.StallAfter, DefaultStallAfter)
+	p := &pool{sweep: s, queue: q, options: options, writer: folder.NewWriter(), varying: sync.OnceValue(s.plan.Varying)}
+	p.progress = Progress{Stored: q.stored, Wanted: len(q.tasks)}
+	err = p.run(ctx)
+	if closing := p.writer.Close(); closing != nil {
+		return p.progress, closing // it outranks an interruption: runs were lost
+	}
+	if errors.Is(err, errFailFast) {
+		err = nil
+	}
+	return p.progress, err
+}
+
+var errFailFast = errors.New("stopped at the first failure")
+
+// A pool is the workers' shared state.
+type pool struct {
+	sweep   *Sweep
+	queue   queue
+	options Options
+	writer  *results.Writer
+	varying func() []plan.Column
+	taken   atomic.Int64
+
+	mutex    sync.Mutex
+	progress Progress
+}
+
+func (p *pool) run(ctx context.Context) error {
+	p.report()
+	group, ctx := errgroup.WithContext(ctx)
+	for range min(cmp.Or(p.options.Workers, runtime.GOMAXPROCS(0)), len(p.queue.tasks)) {
+		group.Go(func() error { return p.supervise(ctx) })
+	}
+	done := make(chan error)
+	go func() { done <- group.Wait() }()
+	ticker := time.NewTicker(200 * time.Millisecond)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			p.report()
+		case err := <-done:
+			return err
+		}
+	}
+}
+
+func (p *pool) report() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.options.OnProgress != nil {
+		p.options.OnProgress(p.progress)
+	}
+}
+
+func (p *pool) take() (task, bool) {
+	if i := int(p.taken.Add(1)) - 1; i < len(p.queue.tasks) {
+		return p.queue.tasks[i], true
+	}
+	return task{}, false
+}
+
+func (p *pool) store(t task, finished results.Run, random bool) error {
+	if err := p.writer.Add(finished); err != nil {
+		return err
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.progress.Finished++
+	p.progress.Share += float64(p.sweep.costs[t.point]) / p.queue.cost
+	p.progress.Random = p.progress.Random || random
+	return nil
+}
+
+func (p *pool) fail(t task, cause error) error {
+	point, seed := p.sweep.plan.Point(int(t.point)), p.sweep.plan.Seeds.At(int(t.seed))
+	pairs := p.sweep.describe(point, seed, p.varying())
+	failure := results.Failure{ID: point.ID(seed), Description: strings.Join(pairs, ", "), Reason: cause.Error()}
+	if p.options.Repeat != nil {
+		failure.Repeat = p.options.Repeat(pairs)
+	}
+	err := p.writer.Fail(failure)
+
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.progress.Failed++
+	p.progress.Share += float64(p.sweep.costs[t.point]) / p.queue.cost
+	if p.options.OnFailure != nil {
+		p.options.OnFailure(failure)
+	}
+	if err == nil && p.options.FailFast {
+		return errFailFast
+	}
+	return err
+}

@@ -1,0 +1,84 @@
+package sweeps
+
+import (
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/document"
+	"github.com/wattsweep/wattsweep/results"
+)
+
+//go:embed papers/*.toml
+var papers embed.FS
+
+// Shipped returns the names of the sweeps that come with the program.
+func Shipped() []string {
+	files, _ := papers.ReadDir("papers") // embedded, so it is there
+	var names []string
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(file.Name(), ".toml"))
+	}
+	slices.Sort(names)
+	return names
+}
+
+// ShippedText returns the TOML of a shipped sweep.
+func ShippedText(name string) (text []byte, ok bool) {
+	text, err := papers.ReadFile("papers/" + name + ".toml")
+	return text, err == nil
+}
+
+// ShippedPrefix before a name asks [Load] for the shipped sweep, even if a file
+// or folder has that name.
+const ShippedPrefix = "shipped:"
+
+// A source is a sweep's text and where it came from.
+type source struct {
+	doc    *document.Document
+	name   string
+	dir    string // what its paths are relative to
+	folder string // set if it is a results folder's own sweep
+}
+
+func find(name string) (source, error) {
+	shipped, forced := strings.CutPrefix(name, ShippedPrefix)
+	info, err := os.Stat(name)
+	_, noSweep := os.Stat(filepath.Join(name, "sweep.toml"))
+	if text, ok := ShippedText(shipped); ok && (forced || err != nil || info.IsDir() && noSweep != nil) {
+		doc, err := document.Parse(shipped+".toml", text)
+		return source{doc: doc, name: shipped}, err
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		nearby, _ := filepath.Glob(filepath.Join(filepath.Dir(name), "*.toml")) // only for a suggestion
+		return source{}, badinput.Errorf("%s: no such file, results folder or shipped sweep; %s", name, badinput.Suggest(name, append(Shipped(), nearby...)))
+	case err != nil:
+		return source{}, badinput.Errorf("%w", err)
+	case info.IsDir() && noSweep != nil:
+		return source{}, badinput.Errorf("%s is a folder with no sweep.toml; name a sweep file or a results folder", name)
+	case info.IsDir():
+		return fromFolder(name)
+	}
+	doc, err := document.Read(name)
+	stem := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
+	if strings.Trim(stem, ". ") == "" {
+		stem = "sweep"
+	}
+	return source{doc: doc, name: stem, dir: filepath.Dir(name)}, err
+}
+
+func fromFolder(dir string) (source, error) {
+	doc, err := document.Read(filepath.Join(dir, "sweep.toml"))
+	from := source{doc: doc, name: "sweep", dir: dir, folder: dir}
+	// If the folder does not open, Freeze will mend it or say why not.
+	if folder, err := results.Open(dir); err == nil {
+		from.name = folder.Plan().Name
+	}
+	return from, err
+}

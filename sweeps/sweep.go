@@ -1,0 +1,149 @@
+// Package sweeps turns a sweep file into a plan, and runs the plan on a pool of
+// workers. It serves the commands; a policy needs nothing from it.
+//
+// [Load] reads and checks a sweep, [Sweep.Freeze] gives it a results folder, and
+// [Sweep.Run] does the runs that the folder lacks.
+package sweeps
+
+import (
+	"slices"
+
+	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/catalog"
+	"github.com/wattsweep/wattsweep/internal/document"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/spec"
+	"github.com/wattsweep/wattsweep/results"
+)
+
+// A Sweep is a sweep that has passed every check.
+type Sweep struct {
+	model  *catalog.Model
+	fields map[string]*catalog.Field // by column
+	plan   *plan.Plan
+	costs  []float32 // of one run of each point, in CPU seconds
+	notes  []string
+
+	text   []byte
+	inputs map[string][]byte
+	files  map[string]engine.File
+	home   string
+}
+
+// Overrides are changes to a sweep from the command line.
+type Overrides struct {
+	Seeds int      // if positive, use seeds 1 to Seeds
+	Set   []string // KEY=VALUE, for every scenario
+}
+
+// Load reads a sweep from a file, a results folder or the shipped sweep of that
+// name. Its error lists all that is wrong with the sweep.
+func Load(models catalog.Catalog, name string, overrides Overrides) (*Sweep, error) {
+	from, err := find(name)
+	if err != nil {
+		return nil, err
+	}
+	return load(models, from, overrides)
+}
+
+// A loader holds what is known of a sweep while it is read. Its methods record
+// errors in the document and carry on, so that all are reported at once.
+type loader struct {
+	*Sweep
+	source
+	models catalog.Catalog
+
+	params     *layer
+	scenarios  []*layer
+	samples    *samples
+	paths      map[string]*input // by absolute path
+	newSlots   bool              // an override chose policies
+	badSlots   bool              // which policies the runs use is not known
+	badKeys    map[string]bool
+	rangeSteps int
+}
+
+var topKeys = []string{"model", "seeds", "params", "scenario", "sample", "figure", "claim"}
+
+func load(models catalog.Catalog, from source, overrides Overrides) (*Sweep, error) {
+	l := &loader{Sweep: &Sweep{home: from.folder}, source: from, models: models, paths: map[string]*input{}, badKeys: map[string]bool{}}
+	root := l.doc.Root
+	l.readModel()
+	l.checkTopKeys()
+	if l.model == nil {
+		return nil, l.doc.Err()
+	}
+	if err := l.override(overrides); err != nil {
+		return nil, err
+	}
+	l.plan = &plan.Plan{Name: l.name, Model: l.model.Name, Seeds: l.readSeeds(root.Get("seeds"))}
+	l.readLayers()
+	l.readSamples(root.Get("sample"))
+	l.nameInputs()
+	planned := !l.badSlots && l.expand()
+	if planned {
+		l.checkUse()
+	}
+	l.plan.Tables = l.tables()
+	spec.Figures(root, l.plan.Tables)
+	spec.Claims(root, l.plan.Tables)
+	if planned {
+		if err := l.plan.Prepare(); err != nil {
+			return nil, err
+		}
+		l.checkPoints()
+	}
+	if err := l.doc.Err(); err != nil {
+		return nil, err
+	}
+	l.text = l.doc.Bytes()
+	if _, err := document.Parse(l.doc.Name()+", with its overrides", l.text); err != nil {
+		return nil, err // they took it over a limit, so the stored copy would not load
+	}
+	return l.Sweep, nil
+}
+
+func (l *loader) readModel() {
+	node := l.doc.Root.Require("model", document.Quote(l.models[0].Name))
+	name, ok := node.Text()
+	if !ok {
+		return
+	}
+	if l.model = l.models.Model(name); l.model == nil {
+		node.Errorf("unknown model %q; %s", name, badinput.Suggest(name, l.models.Names()))
+		return
+	}
+	l.fields = map[string]*catalog.Field{}
+	for _, field := range l.model.Fields() {
+		l.fields[field.Name] = field
+	}
+}
+
+func (l *loader) checkTopKeys() {
+	for _, node := range l.doc.Root.Fields() {
+		switch {
+		case slices.Contains(topKeys, node.Name):
+		case l.model != nil && (l.model.Field(node.Name) != nil || l.model.Policy(node.Name) != nil || node.Name == "zip"):
+			node.Errorf("belongs under [params] or a [[scenario]]")
+		default:
+			node.Errorf("unknown key; %s", badinput.Suggest(node.Name, topKeys))
+		}
+	}
+}
+
+// Plan returns the sweep's runs.
+func (s *Sweep) Plan() *plan.Plan { return s.plan }
+
+// Notes returns what the user should know though it is no error, such as the
+// records of a log that were skipped.
+func (s *Sweep) Notes() []string { return s.notes }
+
+// Home returns the results folder that the sweep was read from, or "".
+func (s *Sweep) Home() string { return s.home }
+
+// Freeze makes dir the sweep's results folder, with the sweep, its plan and a
+// copy of its inputs. Runs already stored there stay.
+func (s *Sweep) Freeze(dir, build string) (*results.Folder, error) {
+	return results.Create(dir, results.Contents{Plan: s.plan, Sweep: s.text, Inputs: s.inputs, Build: build})
+}

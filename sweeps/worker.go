@@ -1,0 +1,106 @@
+package sweeps
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/wattsweep/wattsweep/internal/sim"
+)
+
+// A worker is a goroutine that does one run after another. A policy can keep it
+// for ever and Go cannot end it, so a supervisor watches each worker and may
+// abandon it. An abandoned worker stores nothing more.
+type worker struct {
+	done chan error
+
+	mutex     sync.Mutex
+	task      task
+	run       *sim.Run // nil between runs
+	abandoned bool
+}
+
+// stallChecks is how many checks in a row a run must miss. Counting checks
+// rather than time forgives a process that was suspended.
+const stallChecks = 10
+
+// supervise keeps one worker going until the queue is empty or ctx ends.
+func (p *pool) supervise(ctx context.Context) error {
+	ticker := time.NewTicker(max(p.options.StallAfter/stallChecks, time.Millisecond))
+	defer ticker.Stop()
+	for w, missed := p.startWorker(), 0; ; {
+		select {
+		case err := <-w.done:
+			return err
+		case <-ctx.Done():
+			w.abandon()
+			return ctx.Err()
+		case <-ticker.C:
+		}
+		if missed++; w.ping() {
+			missed = 0
+		}
+		if missed < stallChecks {
+			continue
+		}
+		if !w.abandon() {
+			return <-w.done // it came to its end just in time
+		}
+		cause := fmt.Errorf("stalled: one step took over %v, as a policy's endless loop would; if it is only slow, raise --stall-after", p.options.StallAfter)
+		if err := p.fail(w.task, cause); err != nil {
+			return err
+		}
+		w, missed = p.startWorker(), 0
+	}
+}
+
+func (p *pool) startWorker() *worker {
+	w := &worker{done: make(chan error, 1)}
+	go p.work(w)
+	return w
+}
+
+// work holds the worker's mutex except while it simulates, so a supervisor
+// never finds it halfway through taking or storing a run.
+func (p *pool) work(w *worker) {
+	var err error
+	w.mutex.Lock()
+	for err == nil && !w.abandoned {
+		t, ok := p.take()
+		if !ok {
+			break
+		}
+		run := &sim.Run{Seed: p.sweep.plan.Seeds.At(int(t.seed))}
+		w.task, w.run = t, run
+		w.mutex.Unlock()
+		finished, failure := p.sweep.simulate(p.sweep.plan.Point(int(t.point)), run)
+		w.mutex.Lock()
+		switch w.run = nil; {
+		case w.abandoned:
+		case failure != nil:
+			err = p.fail(t, failure)
+		default:
+			err = p.store(t, finished, run.UsedSeed())
+		}
+	}
+	w.done <- err
+	w.mutex.Unlock()
+}
+
+// ping reports whether the worker has shown life since the last ping.
+func (w *worker) ping() bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.run == nil || w.run.Ping()
+}
+
+// abandon reports whether the worker was inside a run, which is then w.task.
+func (w *worker) abandon() bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	if w.abandoned = true; w.run != nil {
+		w.run.Stop()
+	}
+	return w.run != nil
+}
