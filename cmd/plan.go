@@ -1,0 +1,92 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/sweeps"
+)
+
+func (a *app) planCommand() *cobra.Command {
+	var overrides sweeps.Overrides
+	command := &cobra.Command{
+		Use:   "plan SWEEP",
+		Short: "Check a sweep and count its runs",
+		Long:  "Plan reports every error in a sweep, or else what it would run. It writes nothing.",
+		Example: `  wattsweep plan sweep.toml
+  wattsweep plan stolf --set 'boot_s=[60,150,300]'`,
+		Args:              one("one sweep"),
+		ValidArgsFunction: completeSweeps,
+		RunE: func(command *cobra.Command, args []string) error {
+			sweep, err := a.load(args[0], overrides)
+			if err != nil {
+				return err
+			}
+			runs, seconds, err := sweep.Estimate(command.Context())
+			if err != nil {
+				return err
+			}
+			p := sweep.Plan()
+			a.printf("%s: %s of the %s model, with %s\n", p.Name, count(runs, "run"), p.Model, count(p.Seeds.Count, "seed"))
+			if runs < p.Rows() {
+				a.printf("They fill %d rows, as scenarios or samples share some.\n", p.Rows())
+			}
+			a.printf("A rough guess at their CPU time: %s.\n\n", rounded(time.Duration(min(seconds, 1e9)*float64(time.Second))))
+			a.printScenarios(p)
+			return nil
+		},
+	}
+	addOverrideFlags(command, &overrides)
+	return command
+}
+
+func (a *app) printScenarios(p *plan.Plan) {
+	table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "scenario\trows\tvalues that differ within the sweep")
+	varying := p.Varying()
+	for blocks := p.Blocks; len(blocks) > 0; {
+		end := slices.IndexFunc(blocks, func(b plan.Block) bool { return b.Scenario != blocks[0].Scenario })
+		if end < 0 {
+			end = len(blocks)
+		}
+		points := 0
+		for _, block := range blocks[:end] {
+			points += block.Points()
+		}
+		var settings []string
+		for _, column := range varying {
+			if values := valuesIn(blocks[:end], column.Name); values != "" {
+				settings = append(settings, column.Key+" = "+values)
+			}
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%d\t%s\n", blocks[0].Scenario, points*p.Seeds.Count, strings.Join(settings, "; "))
+		blocks = blocks[end:]
+	}
+	_ = table.Flush() // stdout keeps the error
+}
+
+// valuesIn lists the distinct values that a column takes in some blocks.
+func valuesIn(blocks []plan.Block, column string) string {
+	var values []string
+	seen := map[any]bool{nil: true}
+	for _, block := range blocks {
+		for _, axis := range block.Axes {
+			for r, c := 0, slices.Index(axis.Columns, column); c >= 0 && r < len(axis.Rows); r++ {
+				if value := axis.Rows[r][c]; !seen[value] {
+					seen[value], values = true, append(values, plan.Format(value))
+				}
+			}
+		}
+	}
+	const shown = 6
+	if len(values) > shown {
+		return fmt.Sprintf("%s, %s ... %s (%d values)", values[0], values[1], values[len(values)-1], len(values))
+	}
+	return strings.Join(values, ", ")
+}

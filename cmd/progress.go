@@ -1,0 +1,96 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/wattsweep/wattsweep/results"
+	"github.com/wattsweep/wattsweep/sweeps"
+)
+
+const (
+	barSteps      = 1000
+	lineInterval  = 5 * time.Second
+	failuresShown = 20
+)
+
+// A display shows a sweep's progress: as a bar on a terminal, else as lines.
+type display struct {
+	*app
+	name     string
+	start    time.Time
+	lastLine time.Time
+	bar      *progressbar.ProgressBar
+	failures int
+}
+
+func (a *app) newDisplay(name string) *display {
+	return &display{app: a, name: name, start: time.Now()}
+}
+
+func (d *display) progress(p sweeps.Progress) {
+	if p.Wanted == 0 {
+		return
+	}
+	if d.lastLine.IsZero() {
+		d.lastLine = time.Now()
+		d.warn("%s: %s to do, %d stored already", d.name, count(p.Wanted, "run"), p.Stored)
+		d.openBar()
+	}
+	text := fmt.Sprintf("%d/%d runs", p.Finished+p.Failed, p.Wanted)
+	// Time left follows the runs' estimated cost, as the slow ones go first.
+	if elapsed := time.Since(d.start); p.Share > 0 && elapsed > time.Second {
+		left := min(elapsed.Seconds()*max(0, 1-p.Share)/p.Share, 1e9)
+		text += fmt.Sprintf(", about %s left", time.Duration(left+1)*time.Second)
+	}
+	// In a log, lines grow sparser as a sweep goes on.
+	if d.bar != nil {
+		d.bar.Describe(text)
+		_ = d.bar.Set(min(int(p.Share*barSteps), barSteps-1)) // a bar that fails to draw harms nothing
+	} else if time.Since(d.lastLine) >= max(lineInterval, time.Since(d.start)/20) {
+		d.lastLine = time.Now()
+		d.warn("%s: %.0f%%, %s", d.name, 100*p.Share, text)
+	}
+}
+
+func (d *display) openBar() {
+	if file, ok := d.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		d.bar = progressbar.NewOptions(barSteps, progressbar.OptionSetWriter(file), progressbar.OptionSetWidth(24),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd())
+	}
+}
+
+func (d *display) failure(f results.Failure) {
+	d.close()
+	if d.failures++; d.failures <= failuresShown {
+		d.warn("%s", describeFailure(f))
+	} else if d.failures == failuresShown+1 {
+		d.warn("more runs fail; they are recorded and counted, but no longer shown")
+	}
+}
+
+// close clears the bar's line. The bar comes back with the next progress.
+func (d *display) close() {
+	if d.bar != nil {
+		_ = d.bar.Clear()
+	}
+}
+
+func describeFailure(f results.Failure) string {
+	return fmt.Sprintf("failed: %s\n  %s\n  to repeat it alone: %s", f.Description, f.Reason, f.Repeat)
+}
+
+// rounded keeps the digits of a duration that matter to a person.
+func rounded(d time.Duration) time.Duration {
+	switch {
+	case d < time.Second:
+		return d.Round(time.Millisecond)
+	case d < time.Minute:
+		return d.Round(100 * time.Millisecond)
+	}
+	return d.Round(time.Second)
+}

@@ -1,0 +1,43 @@
+package cmd
+
+import (
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wattsweep/wattsweep/sweeps"
+)
+
+func (a *app) reproduceCommand() *cobra.Command {
+	var (
+		out       string
+		overrides sweeps.Overrides
+		options   sweeps.Options
+	)
+	command := &cobra.Command{
+		Use:   "reproduce",
+		Short: "Run both papers' experiments, draw their figures and check their claims",
+		Long: `Reproduce runs the shipped sweeps stolf and kim-cho at full size into DIR/stolf
+and DIR/kim-cho, draws their ten figures, and says which of the papers' claims
+hold. Like run, it goes on from what is stored.`,
+		Example: `  wattsweep reproduce
+  wattsweep reproduce --seeds 1 --out quick`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			for _, name := range []string{"stolf", "kim-cho"} {
+				sweep, err := a.load(sweeps.ShippedPrefix+name, overrides)
+				if err != nil {
+					return err
+				}
+				if _, err := a.runSweep(command.Context(), sweep, filepath.Join(out, name), options); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}
+	command.Flags().StringVar(&out, "out", "out", "keep the two results folders in `DIR`")
+	addSeedsFlag(command, &overrides.Seeds)
+	addWorkersFlag(command, &options.Workers)
+	return command
+}

@@ -1,0 +1,127 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/results"
+	"github.com/wattsweep/wattsweep/sweeps"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var (
+		out       string
+		overrides sweeps.Overrides
+		options   sweeps.Options
+	)
+	command := &cobra.Command{
+		Use:   "run SWEEP",
+		Short: "Do the runs of a sweep that are not stored yet",
+		Long: `Run checks a sweep, does the runs that its results folder lacks, and writes the
+Parquet tables. Stop it at any time: the same command goes on from there, and
+after more seeds or values it does only the new runs.`,
+		Example: `  wattsweep run sweep.toml
+  wattsweep run stolf --seeds 5 --set boot_s=300 --out out/slow-boot
+  wattsweep run sweep.toml --shard 0/4`,
+		Args:              one("one sweep"),
+		ValidArgsFunction: completeSweeps,
+		RunE: func(command *cobra.Command, args []string) error {
+			if options.StallAfter <= 0 {
+				return badinput.Errorf("--stall-after must be a positive time, such as 5m")
+			}
+			sweep, err := a.load(args[0], overrides)
+			if err != nil {
+				return err
+			}
+			folder, err := a.runSweep(command.Context(), sweep, outDir(sweep, out), options)
+			if err != nil || folder == nil {
+				return err
+			}
+			a.warn("next: %s", a.commandLine("plot", folder.Dir()))
+			return nil
+		},
+	}
+	addOutFlag(command, &out)
+	addOverrideFlags(command, &overrides)
+	addWorkersFlag(command, &options.Workers)
+	flags := command.Flags()
+	flags.Var(shardFlag{&options.Shard}, "shard", "do share I of N, counting from 0, and leave the tables to merge")
+	flags.StringArrayVar(&options.Only, "only", nil, "do only the runs with `COL=VALUE`, as to repeat one that failed")
+	flags.BoolVar(&options.FailFast, "fail-fast", false, "stop at the first run that fails")
+	flags.DurationVar(&options.StallAfter, "stall-after", sweeps.DefaultStallAfter, "fail a run when one step of it takes this long")
+	return command
+}
+
+// runSweep does a sweep's missing runs and merges them. It returns the folder,
+// or nil after one shard of several, whose tables are left to merge.
+func (a *app) runSweep(ctx context.Context, sweep *sweeps.Sweep, dir string, options sweeps.Options) (*results.Folder, error) {
+	folder, err := sweep.Freeze(dir, build())
+	if err != nil {
+		return nil, err
+	}
+	folder.Warn = a.warning
+	done, err := a.simulate(ctx, sweep, folder, options)
+	if err == nil && options.Shard.Count <= 1 {
+		_, err = folder.Merge(ctx)
+	}
+	switch {
+	case errors.Is(err, context.Canceled):
+		return nil, interrupted("what finished is stored. To go on, run the same command again, or: " + a.commandLine("run", dir))
+	case err != nil:
+		return nil, err
+	case done.Failed > 0:
+		return nil, fmt.Errorf("%s failed; to list them: %s", count(done.Failed, "run"), a.commandLine("status", dir))
+	case options.Shard.Count > 1:
+		a.warn("when every shard is done: %s", a.commandLine("merge", dir))
+		return nil, nil
+	}
+	return folder, nil
+}
+
+func (a *app) simulate(ctx context.Context, sweep *sweeps.Sweep, folder *results.Folder, options sweeps.Options) (sweeps.Progress, error) {
+	display := a.newDisplay(sweep.Plan().Name)
+	options.OnProgress, options.OnFailure = display.progress, display.failure
+	options.Repeat = func(only []string) string {
+		args := []string{"run", folder.Dir()}
+		for _, pair := range only {
+			args = append(args, "--only", pair)
+		}
+		return a.commandLine(args...)
+	}
+	if options.Workers == 0 {
+		options.Workers = availableCPUs()
+	}
+	done, err := sweep.Run(ctx, folder, options)
+	display.close()
+	if err != nil && (!errors.Is(err, context.Canceled) || done == sweeps.Progress{}) {
+		return done, err
+	}
+	failed := ""
+	if done.Failed > 0 {
+		failed = fmt.Sprintf(", %d failed", done.Failed)
+	}
+	a.printf("%s: %s, %d stored already, ran %d in %s%s\n", folder.Dir(), count(done.Stored+done.Wanted, "run"),
+		done.Stored, done.Finished, rounded(time.Since(display.start)), failed)
+	if sweep.Plan().Seeds.Count > 1 && done.Finished > 0 && !done.Random {
+		a.warn("note: seeds change nothing in these runs, which draw no random number; to vary a replay, set trace.shake_s")
+	}
+	return done, err
+}
+
+// availableCPUs heeds Slurm's allocation, which not every cluster enforces.
+func availableCPUs() int {
+	for _, name := range []string{"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"} {
+		if given, err := strconv.Atoi(os.Getenv(name)); err == nil && given > 0 {
+			return min(given, runtime.GOMAXPROCS(0))
+		}
+	}
+	return runtime.GOMAXPROCS(0)
+}

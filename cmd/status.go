@@ -1,0 +1,62 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/wattsweep/wattsweep/results"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status DIR",
+		Short: "Show how far a sweep has come, and what failed",
+		Long: `Status counts the stored runs of a results folder, checks every file, and lists
+failed and missing runs. It changes nothing, so it is safe while a sweep runs.`,
+		Example:           "  wattsweep status out/stolf",
+		Args:              one("one results folder"),
+		ValidArgsFunction: completeFolders,
+		RunE: func(command *cobra.Command, args []string) error {
+			folder, err := a.open(args[0])
+			if err != nil {
+				return err
+			}
+			status, err := folder.Status(command.Context())
+			if err == nil {
+				a.printStatus(folder, status)
+			}
+			return err
+		},
+	}
+}
+
+func (a *app) printStatus(folder *results.Folder, status results.Status) {
+	missing := status.Runs - status.Stored
+	a.printf("%s: %d of %s stored", folder.Dir(), status.Stored, count(status.Runs, "run"))
+	if missing > 0 {
+		a.printf(", %d missing", missing)
+	}
+	if len(status.Failures) > 0 {
+		a.printf(", of which %d failed", len(status.Failures))
+	}
+	a.printf("\n")
+	for _, name := range status.Damaged {
+		a.printf("damaged: %s\n", name)
+	}
+	for _, failure := range status.Failures {
+		a.printf("%s\n", describeFailure(failure))
+	}
+	if missing > len(status.Failures) {
+		for _, run := range status.Missing {
+			a.printf("missing: %s\n", run)
+		}
+		if more := missing - len(status.Missing); more > 0 {
+			a.printf("missing: %d more\n", more)
+		}
+	}
+	switch {
+	case missing > 0:
+		a.printf("to finish it: %s\n", a.commandLine("run", folder.Dir()))
+	case status.Stale:
+		a.printf("the tables are behind the stored runs; to rebuild them: %s\n", a.commandLine("merge", folder.Dir()))
+	}
+}
