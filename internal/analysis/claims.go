@@ -30,7 +30,7 @@ type Finding struct {
 // A Comparison is a check's measure at one point of the sweep. With samples,
 // the estimate is of the mean over them, and the verdict is from theirs.
 type Comparison struct {
-	Of, Against string // as column = value; Against is empty for a value
+	Of, Against Settings // Against is empty for a value
 	Estimate
 	Verdict Verdict
 
@@ -49,7 +49,7 @@ type reading struct {
 // Weakest returns the comparison with the worst verdict, and among those the
 // one that lies least inside the claimed range.
 func (f Finding) Weakest() Comparison {
-	weakest := Comparison{Of: slices.Concat(f.Check.Of, f.Check.Where).String(), Against: f.Check.Against.String(), Estimate: unknown(0), Verdict: Undecided}
+	weakest := Comparison{Estimate: unknown(0), Verdict: Undecided}
 	for i, c := range f.Comparisons {
 		if i == 0 || c.grade > weakest.grade || c.grade == weakest.grade && slack(f.Check.Range, c.Estimate) < slack(f.Check.Range, weakest.Estimate) {
 			weakest = c
@@ -138,7 +138,7 @@ func (p *points) find(ctx context.Context, source Source, check spec.Check, stat
 	for _, side := range l.sides {
 		for cell := range side.cells.all() {
 			c := p.compare(g, cell)
-			c.Of, c.Against = p.spell(cell[0].point, l.shown), side.against
+			c.Of, c.Against = p.settings(cell[0].point, l.shown), side.against
 			f.Comparisons, f.grade = append(f.Comparisons, c), max(f.grade, c.grade)
 		}
 	}

@@ -20,7 +20,7 @@ type layout struct {
 
 // A side is the comparisons with one baseline.
 type side struct {
-	against string
+	against Settings
 	cells   cells
 }
 
@@ -91,7 +91,7 @@ func (p *points) addSide(l *layout, check spec.Check, selected []point, baseline
 	free := slices.DeleteFunc(slices.Clone(l.shown), func(c plan.Column) bool { _, named := check.Of.Find(c.Name); return named })
 	l.notes = append(l.notes, p.differences(members, slices.Concat(baseline, check.Of), free)...)
 	cells, err := p.group(members, l.shown, true)
-	l.sides = append(l.sides, side{baseline.String(), cells})
+	l.sides = append(l.sides, side{p.settings(members[0].baseline, configuring(baseline)), cells})
 	return err
 }
 

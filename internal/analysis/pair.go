@@ -45,7 +45,7 @@ func (p *points) pair(selected []point, baseline spec.Selection, alike []plan.Co
 	if i < 0 {
 		return members, nil, nil
 	}
-	example := p.spell(members[i].point, slices.Concat(free, p.sample))
+	example := p.settings(members[i].point, slices.Concat(free, p.sample))
 	return members, []Note{notef(Unpaired, "some rows have no baseline: no run has %s with %s", baseline, example)}, nil
 }
 

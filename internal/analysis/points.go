@@ -191,13 +191,33 @@ func names(columns []plan.Column) []string {
 	return names
 }
 
-// spell gives a point's values in some columns, leaving out the nulls.
-func (p *points) spell(at point, columns []plan.Column) string {
-	var parts []string
-	for _, column := range columns {
-		if value := p.column(column).value(at); value != nil {
-			parts = append(parts, column.Name+" = "+plan.Format(value))
+// A Setting is a column's value.
+type Setting struct {
+	Column string
+	Value  any
+}
+
+// Settings say which point of a sweep is meant.
+type Settings []Setting
+
+// String gives a scenario by its name alone.
+func (s Settings) String() string {
+	parts := make([]string, len(s))
+	for i, setting := range s {
+		if parts[i] = plan.Format(setting.Value); setting.Column != plan.ScenarioColumn {
+			parts[i] = setting.Column + "=" + parts[i]
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// settings gives a point's values in some columns, leaving out the nulls.
+func (p *points) settings(at point, columns []plan.Column) Settings {
+	settings := make(Settings, 0, len(columns))
+	for _, column := range columns {
+		if value := p.column(column).value(at); value != nil {
+			settings = append(settings, Setting{column.Name, value})
+		}
+	}
+	return settings
 }

@@ -73,3 +73,20 @@ func readEnd(node *document.Node, closed, open string, unset float64) (float64, 
 	}
 	return unset, false
 }
+
+// Keys returns the range as a sweep writes it.
+func (r Range) Keys() map[string]float64 {
+	keys := map[string]float64{}
+	set := func(closed, open string, isOpen bool, end float64) {
+		switch {
+		case math.IsInf(end, 0):
+		case isOpen:
+			keys[open] = end
+		default:
+			keys[closed] = end
+		}
+	}
+	set("min", "above", r.OpenMin, r.Min)
+	set("max", "below", r.OpenMax, r.Max)
+	return keys
+}

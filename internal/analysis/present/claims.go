@@ -1,0 +1,222 @@
+package present
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/internal/analysis"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/spec"
+	"github.com/wattsweep/wattsweep/internal/tabular"
+)
+
+// WriteClaims writes the verdicts in a format. As text, a check shows its
+// weakest comparison, or with all set every one; JSON always has them all.
+func WriteClaims(w io.Writer, outcomes []analysis.Outcome, format tabular.Format, all bool) error {
+	switch format {
+	case tabular.JSON:
+		return writeJSON(w, outcomes)
+	case tabular.Text:
+		_, err := io.WriteString(w, claimsText(outcomes, all))
+		return err
+	}
+	return claimsTable(outcomes).Write(w, format)
+}
+
+func claimsText(outcomes []analysis.Outcome, all bool) string {
+	var out strings.Builder
+	line := func(verdict analysis.Verdict, text string) {
+		fmt.Fprintf(&out, "%-9s  %s\n", verdict, tabular.Plain(text))
+	}
+	shared := SharedNotes(outcomes)
+	tally := analysis.Tally{}
+	for _, o := range outcomes {
+		tally[o.Verdict]++
+		line(o.Verdict, o.Says)
+		for _, text := range Evidence(o, all) {
+			line("", "  "+text)
+		}
+		for _, note := range o.Notes {
+			if !slices.Contains(shared, note) {
+				line("", "  note: "+note)
+			}
+		}
+		out.WriteString("\n")
+	}
+	fmt.Fprintf(&out, "%s: %s. Brackets give 95%% intervals over seeds.\n", plural(len(outcomes), "claim"), counts(tally))
+	for _, note := range shared {
+		fmt.Fprintf(&out, "For every claim: %s.\n", tabular.Plain(note))
+	}
+	return out.String()
+}
+
+// SharedNotes returns the notes that all of several claims have.
+func SharedNotes(outcomes []analysis.Outcome) []string {
+	if len(outcomes) < 2 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(outcomes[0].Notes), func(note string) bool {
+		return slices.ContainsFunc(outcomes, func(o analysis.Outcome) bool { return !slices.Contains(o.Notes, note) })
+	})
+}
+
+// Evidence words what was measured for a claim, as lines of unescaped text: the
+// weakest comparison of each check, or all of them, and what its samples show.
+func Evidence(o analysis.Outcome, all bool) []string {
+	var lines []string
+	for _, f := range o.Findings {
+		if all && len(f.Comparisons) > 1 {
+			for _, c := range f.Comparisons {
+				lines = append(lines, fmt.Sprintf("%s [%s]", comparison(f.Check, c), c.Verdict))
+			}
+			continue
+		}
+		text := comparison(f.Check, f.Weakest())
+		if len(f.Comparisons) > 1 {
+			text += fmt.Sprintf(" [weakest of %d: %s]", len(f.Comparisons), counts(tallyOf(f)))
+		} else if len(o.Findings) > 1 {
+			text += fmt.Sprintf(" [%s]", f.Verdict)
+		}
+		lines = append(lines, text)
+	}
+	if o.Samples != nil && len(o.Samples.Each) > 0 {
+		lines = append(lines, sampleLines(o.Samples)...)
+	}
+	return lines
+}
+
+func tallyOf(f analysis.Finding) analysis.Tally {
+	tally := analysis.Tally{}
+	for _, c := range f.Comparisons {
+		tally[c.Verdict]++
+	}
+	return tally
+}
+
+// comparison reads "A against B: energy_kwh -5.4% (-5.6 to -5.2), claimed from -7 to -6".
+func comparison(check spec.Check, c analysis.Comparison) string {
+	text := fmt.Sprintf("%s %s, claimed %s", quantity(check), interval(c.Estimate, unit(check)), check.Range)
+	if between := sides(c); between != "" {
+		return between + ": " + text
+	}
+	return text
+}
+
+func sides(c analysis.Comparison) string {
+	if len(c.Against) == 0 {
+		return c.Of.String()
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s against %s", c.Of, c.Against))
+}
+
+// quantity names what a check measures, and over which rows.
+func quantity(check spec.Check) string {
+	text := check.Metric.Name
+	if check.Measure == spec.Difference {
+		text += " difference"
+	}
+	if check.Over == "" {
+		return text
+	}
+	rows := slices.DeleteFunc(slices.Clone(check.Where), func(c spec.Condition) bool { return c.Column.Role != plan.Index })
+	if len(rows) == 0 {
+		return fmt.Sprintf("%s (%s over the %s)", text, check.Over, check.Table)
+	}
+	return fmt.Sprintf("%s (%s over %s)", text, check.Over, rows)
+}
+
+func unit(check spec.Check) string {
+	if check.Measure == spec.Percent {
+		return "%"
+	}
+	return ""
+}
+
+func sampleLines(s *analysis.Samples) []string {
+	lines := []string{fmt.Sprintf("holds in %s%% of %s (%s); figures above are means over them",
+		rounded(100*s.Share()), plural(len(s.Each), "sample"), counts(s.Tally))}
+	const shown = 3
+	var clear []string
+	for _, d := range s.Drivers[:min(shown, len(s.Drivers))] {
+		if d.Clear {
+			clear = append(clear, driver(d, s.Share() < 1))
+		}
+	}
+	values := make([]float64, 0, len(s.Each))
+	for _, sample := range s.Each {
+		if !math.IsNaN(sample.Value) {
+			values = append(values, sample.Value)
+		}
+	}
+	if len(values) == 0 {
+		return lines
+	}
+	spread := fmt.Sprintf("across samples, %s: %s goes from %s to %s%s", sides(s.Comparison), quantity(s.Check),
+		rounded(slices.Min(values)), rounded(slices.Max(values)), unit(s.Check))
+	if len(clear) == 0 {
+		return append(lines, spread, "no sampled parameter clearly moves it")
+	}
+	return append(lines, spread, "it "+strings.Join(clear, ", "))
+}
+
+// driver reads "rises with boot_s (ρ 0.82; holds from 30 to 112)".
+func driver(d analysis.Driver, withSpan bool) string {
+	verb, name, span := "rises", strings.Join(d.Keys, " and "), ""
+	if d.Correlation < 0 {
+		verb = "falls"
+	}
+	if d.Is != nil {
+		name += "=" + plan.Format(d.Is)
+	}
+	if withSpan && !math.IsNaN(d.HoldsFrom) {
+		span = fmt.Sprintf("; holds only within %s to %s", rounded(d.HoldsFrom), rounded(d.HoldsTo))
+		if d.HoldsFrom == d.HoldsTo {
+			span = "; holds only at " + rounded(d.HoldsFrom)
+		}
+	}
+	return fmt.Sprintf("%s with %s (rank correlation %.2f%s)", verb, name, d.Correlation, span)
+}
+
+func counts(tally analysis.Tally) string {
+	var parts []string
+	for _, verdict := range []analysis.Verdict{analysis.Holds, analysis.Direction, analysis.Fails, analysis.Undecided} {
+		if tally[verdict] > 0 {
+			parts = append(parts, fmt.Sprintf("%s %d", verdict, tally[verdict]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// claimsTable has a row for each claim, with its weakest comparison.
+func claimsTable(outcomes []analysis.Outcome) tabular.Table {
+	t := tabular.Table{Columns: []string{"says", "verdict", "of", "against", "metric", "measure", "claimed", "n", "value", "low", "high"}}
+	sampled := len(outcomes) > 0 && outcomes[0].Samples != nil
+	if sampled {
+		t.Columns = append(t.Columns, "samples", "share")
+	}
+	var rows [][]any
+	for _, o := range outcomes {
+		f := o.Weakest()
+		c := f.Weakest()
+		row := appendEstimate([]any{
+			o.Says, string(o.Verdict), c.Of.String(), c.Against.String(),
+			f.Check.Metric.Name, string(f.Check.Measure), f.Check.Range.String(), c.N,
+		}, c.Estimate)
+		if sampled {
+			row = append(row, len(o.Samples.Each), tabular.Measured{Value: o.Samples.Share(), Decimals: 2})
+		}
+		rows = append(rows, row)
+	}
+	t.Rows = slices.Values(rows)
+	return t
+}

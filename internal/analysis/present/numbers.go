@@ -1,0 +1,62 @@
+// Package present words and lays out what package analysis finds, for the
+// commands and the report.
+package present
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/internal/analysis"
+	"github.com/wattsweep/wattsweep/internal/tabular"
+)
+
+// decimals shows two digits of an interval's half-width, so that no number
+// looks more exact than it is. With no width to go by, it shows five digits.
+func decimals(e analysis.Estimate) int {
+	const most, bare = 7, 5
+	if math.IsNaN(e.Value) {
+		return 0
+	}
+	if half := (e.High - e.Low) / 2; half > 0 {
+		return min(decimalsFor(half, 2), decimalsFor(max(math.Abs(e.Value), half), most))
+	}
+	if e.Value == 0 {
+		return 0
+	}
+	_, fraction, _ := strings.Cut(strconv.FormatFloat(e.Value, 'f', decimalsFor(e.Value, bare), 64), ".")
+	return len(strings.TrimRight(fraction, "0"))
+}
+
+func decimalsFor(x float64, digits int) int {
+	const finest = 12
+	return int(max(0, min(finest, float64(digits-1)-math.Floor(math.Log10(math.Abs(x))))))
+}
+
+// appendEstimate adds the cells for an estimate and the ends of its interval.
+func appendEstimate(row []any, e analysis.Estimate) []any {
+	places := decimals(e)
+	for _, x := range [...]float64{e.Value, e.Low, e.High} {
+		row = append(row, tabular.Measured{Value: x, Decimals: places})
+	}
+	return row
+}
+
+// interval words an estimate, as in "-5.41% (-5.60 to -5.22)".
+func interval(e analysis.Estimate, unit string) string {
+	cells := appendEstimate(nil, e)
+	switch {
+	case math.IsNaN(e.Value):
+		return "not measured"
+	case !e.HasInterval():
+		return fmt.Sprintf("%s%s (no interval)", cells[0], unit)
+	}
+	return fmt.Sprintf("%s%s (%s to %s)", cells[0], unit, cells[1], cells[2])
+}
+
+// rounded gives a number to three digits.
+func rounded(x float64) string {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 3, 64), 64)
+	return tabular.Show(short)
+}
