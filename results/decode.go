@@ -78,32 +78,20 @@ func (r *tableReader) readChunk(chunk file.ColumnChunkReader, rows int, v *Vecto
 		read, _, err = c.ReadBatch(int64(rows), r.bools, r.levels, nil)
 		v.Numbers = spread(v.Numbers, r.levels, r.bools, math.NaN(), boolNumber)
 	case *file.ByteArrayColumnChunkReader:
-		read, err = r.readStrings(c, rows, v)
+		r.strings = resize(r.strings, rows)
+		read, _, err = c.ReadBatch(int64(rows), r.strings, r.levels, nil)
+		last := "" // most rows repeat the one before, and share its string
+		v.Strings = spread(v.Strings, r.levels, r.strings, "", func(text parquet.ByteArray) string {
+			if string(text) != last {
+				last = string(text)
+			}
+			return last
+		})
 	}
 	if err == nil && read != int64(rows) {
 		err = fmt.Errorf("it has %d of %d rows: %v", read, rows, chunk.Err())
 	}
 	return err
-}
-
-// readStrings goes a row at a time. Arrow's values point into a page buffer
-// that it reuses, so a batch that crossed pages would be overwritten.
-func (r *tableReader) readStrings(c *file.ByteArrayColumnChunkReader, rows int, v *Vector) (int64, error) {
-	r.strings, v.Strings = resize(r.strings, 1), resize(v.Strings, rows)
-	last := ""
-	for i := range rows {
-		read, values, err := c.ReadBatch(1, r.strings, r.levels, nil)
-		if err != nil || read == 0 {
-			return int64(i), err
-		}
-		if values == 0 {
-			last = ""
-		} else if string(r.strings[0]) != last {
-			last = string(r.strings[0])
-		}
-		v.Strings[i] = last
-	}
-	return int64(rows), nil
 }
 
 // spread puts values, which leave nulls out, at their rows.

@@ -63,6 +63,15 @@ func (d *draft) discard() {
 }
 
 func (f *Folder) writeFile(path string, data []byte) error {
+	err := f.writeOnce(path, data)
+	if errors.Is(err, fs.ErrNotExist) {
+		// This process was suspended for so long that its draft was cleared away.
+		err = f.writeOnce(path, data)
+	}
+	return err
+}
+
+func (f *Folder) writeOnce(path string, data []byte) error {
 	d, err := f.newDraft(path)
 	if err != nil {
 		return err
@@ -85,23 +94,25 @@ func (f *Folder) removeOldDrafts() {
 		if !strings.HasPrefix(entry.Name(), draftPrefix) {
 			continue
 		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Hour {
 			_ = os.Remove(f.path(partsDir, entry.Name()))
 		}
 	}
 }
 
-// setAside moves a damaged file to where nothing reads it.
-func (f *Folder) setAside(path string) error {
+// setAside moves damaged files to where nothing reads them.
+func (f *Folder) setAside(paths []string) error {
 	dir := f.path(partsDir, damagedDir)
-	if err := makeDir(dir); err != nil {
-		return fmt.Errorf("%w; %w", damaged(path), err)
+	for _, path := range paths {
+		if err := makeDir(dir); err != nil {
+			return fmt.Errorf("%v; %w", damaged(path), err)
+		}
+		err := os.Rename(path, filepath.Join(dir, filepath.Base(path)))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // another process may have been first
+			return fmt.Errorf("%v; %w", damaged(path), cannotWrite(dir, err))
+		}
+		f.warnf("%v; moved it to %s", damaged(path), dir)
 	}
-	err := os.Rename(path, filepath.Join(dir, filepath.Base(path)))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) { // another process may have been first
-		return fmt.Errorf("%w; %w", damaged(path), cannotWrite(dir, err))
-	}
-	f.warnf("%v; moved it to %s", damaged(path), dir)
 	return nil
 }
 

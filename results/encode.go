@@ -49,13 +49,6 @@ func (s *sink) Write(p []byte) (int, error) {
 }
 
 func (f *Folder) newTableWriter(table plan.Table) (*tableWriter, error) {
-	options := []parquet.WriterProperty{
-		parquet.WithCompression(compress.Codecs.Snappy),
-		parquet.WithDictionaryDefault(false),
-		// A column that outgrew its dictionary would list its encodings in map
-		// order, and the file's bytes would differ from one merge to the next.
-		parquet.WithDictionaryPageSizeLimit(math.MaxInt64),
-	}
 	var fields schema.FieldList
 	for _, column := range table.Columns {
 		field, err := parquetField(column)
@@ -63,10 +56,6 @@ func (f *Folder) newTableWriter(table plan.Table) (*tableWriter, error) {
 			return nil, err
 		}
 		fields = append(fields, field)
-		unique := table.Name == plan.Runs && column.Name == plan.RunIDColumn
-		if column.Type == plan.String && !unique {
-			options = append(options, parquet.WithDictionaryFor(column.Name, true))
-		}
 	}
 	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, fields, -1)
 	if err != nil {
@@ -77,7 +66,12 @@ func (f *Folder) newTableWriter(table plan.Table) (*tableWriter, error) {
 		return nil, err
 	}
 	w := &tableWriter{table: table, draft: d, sink: &sink{buffer: bufio.NewWriterSize(d, readSize), hash: sha256.New()}}
-	w.parquet = file.NewParquetWriter(w.sink, root, file.WithWriterProps(parquet.NewWriterProperties(options...)))
+	w.parquet = file.NewParquetWriter(w.sink, root, file.WithWriterProps(parquet.NewWriterProperties(
+		parquet.WithCompression(compress.Codecs.Snappy),
+		// Snappy shrinks repeats nearly as well as Arrow's dictionaries, and faster.
+		parquet.WithDictionaryDefault(false),
+		parquet.WithDataPageSize(math.MaxInt32), // a page for each column of a group
+	)))
 	return w, nil
 }
 

@@ -65,11 +65,12 @@ func readFailures(path string) ([]Failure, time.Time, error) {
 	return failures, info.ModTime(), nil
 }
 
-// listFailures fills in the failures of the runs that are missing.
-func (f *Folder) listFailures(ctx context.Context, s *survey, status *Status) error {
+// listFailures fills in the failures of the runs that are missing, and returns
+// the paths of damaged batches.
+func (f *Folder) listFailures(ctx context.Context, s *survey, status *Status) (broken []string, err error) {
 	paths, err := listStore(f.dir, failuresSuffix)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	type dated struct {
 		Failure
@@ -81,9 +82,9 @@ func (f *Folder) listFailures(ctx context.Context, s *survey, status *Status) er
 	for _, path := range paths {
 		failures, written, err := readFailures(path)
 		if errors.Is(err, errDamaged) {
-			s.damaged = append(s.damaged, path)
+			broken = append(broken, path)
 		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+			return nil, err
 		}
 		for _, failure := range failures {
 			if _, ok := s.missing[failure.ID]; !ok {
@@ -104,9 +105,9 @@ func (f *Folder) listFailures(ctx context.Context, s *survey, status *Status) er
 			delete(latest, listed[len(listed)-1].ID)
 		}
 		if err := ctx.Err(); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	status.Failed, status.Failures = len(failed), listed
-	return nil
+	return broken, nil
 }

@@ -2,6 +2,7 @@ package results
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"os"
 	"path/filepath"
@@ -10,6 +11,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
 	"github.com/wattsweep/wattsweep/internal/plan"
 )
 
@@ -215,6 +219,54 @@ func says(t testing.TB, text any, phrases ...string) {
 	for _, phrase := range phrases {
 		if !strings.Contains(fmt.Sprint(text), phrase) {
 			t.Errorf("%q does not say %q", fmt.Sprint(text), phrase)
+		}
+	}
+}
+
+func equal[T any](t testing.TB, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+// refused fails unless err is the user's to mend and holds every phrase.
+func refused(t testing.TB, err error, phrases ...string) {
+	t.Helper()
+	if !badinput.Is(err) {
+		t.Errorf("got %v, want an error of bad input", err)
+	}
+	says(t, err, phrases...)
+}
+
+// snapshot returns the checksum and time of every file under dir.
+func snapshot(t testing.TB, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	must(t, filepath.Walk(dir, func(path string, info os.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			files[path] = fmt.Sprint(hashBytes(read(t, path)), info.ModTime())
+		}
+		return err
+	}))
+	return files
+}
+
+// corruptions yields data with a bit flipped at every stride'th byte, cut short
+// at a few places, and extended.
+func corruptions(data []byte, stride int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for i := 0; i < len(data); i += stride {
+			flipped := slices.Clone(data)
+			flipped[i] ^= 1 << (i % 8)
+			if !yield(flipped) {
+				return
+			}
+		}
+		for _, other := range [][]byte{nil, data[:1], data[:len(data)/2], data[:len(data)-1], append(slices.Clone(data), 0)} {
+			if !yield(other) {
+				return
+			}
 		}
 	}
 }

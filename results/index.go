@@ -40,10 +40,8 @@ func (f *Folder) Stored(ctx context.Context) (func(plan.RunID) bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range x.damaged {
-		if err := f.setAside(path); err != nil {
-			return nil, err
-		}
+	if err := f.setAside(x.damaged); err != nil {
+		return nil, err
 	}
 	find := x.find
 	return func(id plan.RunID) bool {

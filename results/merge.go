@@ -45,10 +45,8 @@ func (f *Folder) merge(ctx context.Context, others []string) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	for _, path := range x.damaged {
-		if err := f.setAside(path); err != nil {
-			return Status{}, err
-		}
+	if err := f.setAside(x.damaged); err != nil {
+		return Status{}, err
 	}
 	x.damaged = nil
 	if err := f.takeIn(ctx, x, others); err != nil {
@@ -65,14 +63,12 @@ func (f *Folder) merge(ctx context.Context, others []string) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	status, err := f.status(ctx, s)
-	status.Stale = stale
-	for _, path := range s.damaged {
-		if filepath.Dir(path) == f.path(partsDir) { // a batch of failures
-			err = errors.Join(err, f.setAside(path))
-		}
+	status, broken, err := f.status(ctx, s)
+	if err != nil {
+		return Status{}, err
 	}
-	return status, err
+	status.Stale = stale
+	return status, f.setAside(broken)
 }
 
 // updateTables rebuilds the tables if they need it. It leaves them, and says
@@ -89,10 +85,8 @@ func (f *Folder) updateTables(ctx context.Context, s *survey) (stale bool, err e
 	} else if badinput.Is(err) {
 		return true, err
 	}
-	for _, path := range broken {
-		if err := f.setAside(path); err != nil {
-			return true, err
-		}
+	if err := f.setAside(broken); err != nil {
+		return true, err
 	}
 	return false, f.writeTables(ctx, s)
 }

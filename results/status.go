@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/wattsweep/wattsweep/internal/plan"
@@ -40,14 +41,19 @@ func (f *Folder) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	current, broken, err := f.checkTables(ctx, s)
+	current, brokenTables, err := f.checkTables(ctx, s)
 	if err != nil {
 		return Status{}, err
 	}
-	s.damaged = append(s.damaged, broken...)
-	status, err := f.status(ctx, s)
+	status, brokenFailures, err := f.status(ctx, s)
+	if err != nil {
+		return Status{}, err
+	}
+	for _, path := range slices.Concat(x.damaged, brokenFailures, brokenTables) {
+		status.Damaged = append(status.Damaged, damaged(path).Error())
+	}
 	status.Stale = !current
-	return status, err
+	return status, nil
 }
 
 // A survey matches the plan's rows with the stored runs.
@@ -105,19 +111,15 @@ func (f *Folder) survey(ctx context.Context, x *index) (*survey, error) {
 	return s, nil
 }
 
-func (f *Folder) status(ctx context.Context, s *survey) (Status, error) {
+// status sums up a survey, and returns the damaged batches of failures.
+func (f *Folder) status(ctx context.Context, s *survey) (Status, []string, error) {
 	status := Status{Runs: s.stored + len(s.missing), Stored: s.stored, Missing: s.described}
-	if err := f.listFailures(ctx, s, &status); err != nil {
-		return Status{}, err
-	}
-	for _, path := range s.damaged {
-		status.Damaged = append(status.Damaged, damaged(path).Error())
-	}
+	broken, err := f.listFailures(ctx, s, &status)
 	if s.disputed != nil {
 		status.Damaged = append(status.Damaged, s.disputed.Error())
 	}
 	status.Damaged = append(status.Damaged, f.changedInputs()...)
-	return status, nil
+	return status, broken, err
 }
 
 // describe names a run by what sets it apart from the plan's others.
