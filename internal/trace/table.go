@@ -19,6 +19,8 @@ const separators = ",;\t| "
 type table struct {
 	text
 	separator  rune
+	unquoted   bool // quotation marks are text, as sacct writes them
+	terminated bool // a separator ends each line, as under sacct --parsable
 	header     []string
 	headerLine int
 	start      line // where the rows begin
@@ -138,12 +140,18 @@ func filled(cells []string) int {
 func (t *table) scan(visit func(line int, cells []string) error) error {
 	below := text{t.name, t.body[t.start.offset:]}
 	above := t.start.number - 1
-	if t.separator == ' ' {
+	if t.separator == ' ' || t.unquoted {
 		for l := range below.lines() {
-			if isComment(l.text) {
+			var cells []string
+			if t.unquoted {
+				cells = tidy(strings.Split(l.text, string(t.separator)))
+			} else {
+				cells = strings.Fields(l.text)
+			}
+			if isComment(l.text) && (!t.unquoted || len(cells) < filled(t.header)) {
 				continue
 			}
-			if err := visit(above+l.number, strings.Fields(l.text)); err != nil {
+			if err := visit(above+l.number, cells); err != nil {
 				return err
 			}
 		}
@@ -179,7 +187,7 @@ func (t *table) each(visit func(*row)) error {
 		if rows++; rows > maxRecords {
 			return t.errorf(line, "%v", errTooMany)
 		}
-		if n > len(t.header) || n > len(header) && len(cells) != len(t.header) {
+		if !t.unquoted && (n > len(t.header) || n > len(header) && len(cells) != len(t.header)) {
 			return t.tooManyCells(line, n, len(header))
 		}
 		r.line, r.cells = line, cells

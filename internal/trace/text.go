@@ -66,6 +66,7 @@ func readText(name string, r io.Reader) (text, error) {
 		return t, t.errorf(0, "cannot be read: %v", err)
 	}
 	t.body = strings.ReplaceAll(strings.ReplaceAll(body.String(), "\r\n", "\n"), "\r", "\n")
+	t.body = strings.TrimSuffix(t.body, "\x1a") // DOS's end of file
 	if strings.TrimSpace(t.body) == "" {
 		return t, t.errorf(0, "the file is empty")
 	}

@@ -1,0 +1,99 @@
+package trace
+
+import (
+	"io"
+	"slices"
+)
+
+// Contents holds what a file turned out to be: one of its fields is set.
+type Contents struct {
+	Log    *Log
+	SWIM   []SWIMJob
+	Power  *PowerCurve
+	Load   *LoadCurve
+	Series []Column
+}
+
+// A Column is one series of a file, in the file's own unit.
+type Column struct {
+	*Series
+	Quantity Quantity // or "" if the header does not say
+	HasUnit  bool
+}
+
+// ReadAny reads a file of any format. Columns, if given, make it a job log.
+func ReadAny(name string, r io.Reader, columns string) (Contents, error) {
+	t, err := readText(name, r)
+	if err != nil {
+		return Contents{}, err
+	}
+	has := func(isHeader func([]string) bool) bool {
+		_, ok := findTable(t, isHeader)
+		return ok
+	}
+	var c Contents
+	switch {
+	case columns != "" || detectLog(t, "") != CSV || has(isJobHeader):
+	case has(hasAll("load", "watts")):
+		curve, err := parsePowerCurve(t)
+		return Contents{Power: &curve}, err
+	case has(hasAll("hour", "load")):
+		curve, err := parseLoadCurve(t)
+		return Contents{Load: &curve}, err
+	case isSWIM(t):
+		c.SWIM, err = parseSWIM(t)
+		return c, err
+	default:
+		if tab, err := findSeries(t); err == nil {
+			if candidates := tab.candidates(); len(candidates) > 0 {
+				c.Series, err = tab.readAll(candidates)
+				return c, err
+			}
+		}
+	}
+	c.Log, err = parseLog(t, LogOptions{Columns: columns})
+	return c, err
+}
+
+// isSWIM reports whether the file starts with a name and five numbers. With a
+// header above them, those could be any table.
+func isSWIM(t text) bool {
+	tab, err := findSWIM(t)
+	if err != nil {
+		return false
+	}
+	for _, l := range t.head() {
+		cells := split(l.text, tab.separator)
+		if l.number == tab.start.number {
+			return countNumbers(cells) >= len(swimColumns)-1 && !looksLikeDate(cells[0])
+		}
+		if !isComment(l.text) && filled(cells) >= len(swimColumns) && tab.separator != ' ' {
+			break
+		}
+	}
+	return false
+}
+
+// candidates returns the columns that could be carbon intensities or prices.
+func (t *seriesTable) candidates() []int {
+	numeric := slices.Clone(t.numeric)
+	if len(numeric) == 1 {
+		return numeric
+	}
+	return slices.DeleteFunc(numeric, func(column int) bool { return quantityOf(t.header[column]) == "" })
+}
+
+func (t *seriesTable) readAll(candidates []int) ([]Column, error) {
+	const shown = 20
+	var columns []Column
+	for _, i := range candidates[:min(len(candidates), shown)] {
+		q := quantityOf(t.header[i])
+		s, err := t.read(i, q != Carbon)
+		if err != nil {
+			return nil, err
+		}
+		_, hasUnit := q.perKWh(t.header[i])
+		columns = append(columns, Column{s, q, hasUnit})
+	}
+	return columns, nil
+}

@@ -1,0 +1,124 @@
+package trace
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A Cluster is what a log shows of the machine. A figure that it does not show is 0.
+type Cluster struct {
+	Hosts        int
+	HostCores    int
+	HostMemoryMB float64
+}
+
+// A placement says where a job ran.
+type placement struct {
+	job   Job
+	nodes float64
+	hosts string // Slurm's list, or empty
+}
+
+// Cluster returns the machine that an SWF header states, or that sacct's jobs
+// reveal: the nodes that they name, the most common of those nodes' peaks of
+// cores in use, and the highest of their peaks of memory.
+func (l *Log) Cluster() Cluster {
+	if len(l.placements) == 0 {
+		return l.stated
+	}
+	// A sample of a huge log shows the same nodes.
+	const enough = 5_000_000
+	var c Cluster
+	byHost, pieces := map[string][]*placement{}, 0
+	for i := range l.placements {
+		p := &l.placements[i]
+		c.HostCores = max(c.HostCores, int(math.Ceil(p.job.Cores/p.nodes)))
+		if pieces < enough && p.job.Wait >= 0 {
+			for _, host := range expandHosts(p.hosts) {
+				byHost[host] = append(byHost[host], p)
+				pieces++
+			}
+		}
+	}
+	votes := map[int]int{}
+	for _, placed := range byHost {
+		var cores, memory usage
+		for _, p := range placed {
+			cores.add(p.job.Submit+p.job.Wait, p.job.Duration, p.job.Cores/p.nodes)
+			memory.add(p.job.Submit+p.job.Wait, p.job.Duration, p.job.MemoryMB/p.nodes)
+		}
+		votes[max(1, int(math.Round(cores.peak())))]++
+		c.HostMemoryMB = max(c.HostMemoryMB, memory.peak())
+	}
+	most := 0
+	for cores, n := range votes {
+		if n > most || n == most && cores > c.HostCores {
+			c.HostCores, most = cores, n
+		}
+	}
+	c.Hosts = len(byHost)
+	return c
+}
+
+// Stats sum up a log's jobs.
+type Stats struct {
+	CoreSeconds float64
+	Span        float64 // from the first submission to the last
+	Widest      float64 // cores
+	MostMemory  float64 // MB
+	Estimates   int     // jobs that have one
+	WholeCores  bool    // no job has a fraction of a core
+
+	// PeakDemand is the most cores in use at once if no job waited.
+	PeakDemand float64
+
+	// PeakUsed and MeanWait are as logged, or -1 if under half of the jobs
+	// have a start time.
+	PeakUsed, MeanWait float64
+}
+
+// Stats returns the log's totals and peaks.
+func (l *Log) Stats() Stats {
+	s := Stats{Span: l.Jobs[len(l.Jobs)-1].Submit, WholeCores: true, PeakUsed: -1, MeanWait: -1}
+	var demand, used usage
+	waited, started := 0.0, 0
+	for _, j := range l.Jobs {
+		s.CoreSeconds += float64(j.Cores * j.Duration)
+		s.Widest, s.MostMemory = max(s.Widest, j.Cores), max(s.MostMemory, j.MemoryMB)
+		s.WholeCores = s.WholeCores && j.Cores == math.Floor(j.Cores)
+		if j.Estimate > 0 {
+			s.Estimates++
+		}
+		demand.add(j.Submit, j.Duration, j.Cores)
+		if j.Wait >= 0 {
+			used.add(j.Submit+j.Wait, j.Duration, j.Cores)
+			waited, started = waited+j.Wait, started+1
+		}
+	}
+	s.PeakDemand = demand.peak()
+	if 2*started >= len(l.Jobs) {
+		s.PeakUsed, s.MeanWait = used.peak(), waited/float64(started)
+	}
+	return s
+}
+
+// usage is an amount that changes over time.
+type usage []change
+
+type change struct{ at, by float64 }
+
+func (u *usage) add(start, duration, amount float64) {
+	*u = append(*u, change{start, amount}, change{start + duration, -amount})
+}
+
+func (u usage) peak() float64 {
+	// At one instant, what ends goes first.
+	slices.SortFunc(u, func(a, b change) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.by, b.by)) })
+	now, peak := 0.0, 0.0
+	for _, c := range u {
+		now += c.by
+		peak = max(peak, now)
+	}
+	return math.Round(peak*1e6) / 1e6 // sums of fractions drift
+}

@@ -1,0 +1,147 @@
+package trace
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/internal/badinput"
+)
+
+// A seriesTable is a table with a column of times.
+type seriesTable struct {
+	*table
+	time    int
+	clock   int // the time of day, if it has a column to itself; or -1
+	seconds bool
+	zone    zone
+	numeric []int // the other columns that hold any number
+}
+
+var (
+	clockPattern = regexp.MustCompile(`(?i)^\d\d?:\d\d(:\d\d)?( ?[AP]M)?( - .*)?$`)
+	timeHeader   = regexp.MustCompile(`^(t|ts|times?|timestamps?|timestampms|datetime|epoch|unix.*|seconds)(utc)?$`)
+)
+
+// intervalStart returns the start of "01.01.2023 00:00 - 01.01.2023 01:00".
+func intervalStart(s string) string {
+	start, _, _ := strings.Cut(s, " - ")
+	return start
+}
+
+// findSeries takes the first line with a time for the first row, and the line
+// above it for the header.
+func findSeries(t text) (*seriesTable, error) {
+	var above line
+	for _, l := range t.head() {
+		if strings.Trim(l.text, separators+`"`) == "" || isComment(l.text) && above.number > 0 && !isComment(above.text) {
+			continue
+		}
+		for _, separator := range strings.TrimSpace(separators) {
+			header, cells := split(strings.TrimLeft(above.text, "# "), separator), split(l.text, separator)
+			if filled(header) < 2 || len(cells) < 2 || countNumbers(header) > 0 || slices.ContainsFunc(header, looksLikeDate) {
+				continue
+			}
+			tab := &table{text: t, separator: separator, header: header, headerLine: above.number, start: l}
+			if s := withTimes(tab, cells[:min(len(cells), len(header))]); s != nil {
+				s.findNumeric()
+				s.settleDecimal(s.numeric...)
+				return s, nil
+			}
+		}
+		above = l
+	}
+	first := t.head()[0]
+	return nil, t.errorf(first.number, `expected a header and then rows of a time and a value, such as "2024-01-31T14:00:00Z,210.5", but the file starts with %s`, quote(first.text))
+}
+
+// withTimes finds the column of times in a first row, if there is one.
+func withTimes(tab *table, cells []string) *seriesTable {
+	s := &seriesTable{table: tab, time: -1, clock: -1}
+	inUTC := func(column int) bool {
+		name := badinput.Fold(tab.header[column])
+		return strings.Contains(name, "utc") && !strings.Contains(name, "end")
+	}
+	for i, cell := range cells {
+		_, isNumber := plainNumber(cell)
+		isTime := looksLikeDate(intervalStart(cell)) || isNumber && timeHeader.MatchString(badinput.Fold(tab.header[i]))
+		if isTime && (s.time < 0 || inUTC(i) && !inUTC(s.time)) {
+			s.time, s.seconds = i, isNumber
+		}
+	}
+	first := row{table: tab, cells: cells}
+	hasValue := countNumbers(cells) > 0
+	for i := range cells {
+		hasValue = hasValue || tab.header[i] != "" && first.missing(i)
+	}
+	if s.time < 0 || !hasValue {
+		return nil
+	}
+	s.zone = zoneOf(tab.header[s.time])
+	if !s.seconds && !strings.Contains(cells[s.time], ":") {
+		if s.clock = slices.IndexFunc(cells, clockPattern.MatchString); s.clock >= 0 {
+			s.zone = zoneOf(tab.header[s.time] + " " + tab.header[s.clock])
+		}
+	}
+	if strings.HasPrefix(tab.header[s.time], "MTU") { // ENTSO-E's market time unit
+		s.order = dayFirst
+	} else {
+		s.settleOrder(s.time)
+	}
+	return s
+}
+
+func (t *seriesTable) findNumeric() {
+	found := make([]bool, len(t.header))
+	_ = t.scan(func(_ int, cells []string) error { // read reports any fault
+		for i, cell := range cells[:min(len(cells), len(t.header))] {
+			found[i] = found[i] || strings.ContainsAny(cell, "0123456789") && !strings.Contains(cell, ":") && countNumbers(cells[i:i+1]) > 0
+		}
+		return nil
+	})
+	for i := range found {
+		if found[i] && i != t.time && t.header[i] != "" {
+			t.numeric = append(t.numeric, i)
+		}
+	}
+}
+
+func (t *seriesTable) names(columns []int) []string {
+	var names []string
+	for _, column := range columns {
+		names = append(names, t.header[column])
+	}
+	return names
+}
+
+// choose returns the column that is asked for, or the only one that could serve.
+func (t *seriesTable) choose(q Quantity, asked string) (int, error) {
+	if indexOf(t.header, asked) >= 0 && asked != "" {
+		columns, err := t.columns(asked)
+		if err != nil {
+			return 0, err
+		}
+		return columns[0], nil
+	}
+	numeric := t.numeric
+	if len(numeric) == 0 { // reading it will say what is wrong with its cells
+		numeric = []int{filled(t.header) - 1}
+	}
+	fitting := slices.DeleteFunc(slices.Clone(numeric), func(column int) bool {
+		if asked != "" {
+			return !strings.Contains(badinput.Fold(t.header[column]), badinput.Fold(asked))
+		}
+		return quantityOf(t.header[column]) != q
+	})
+	switch {
+	case len(fitting) == 1:
+		return fitting[0], nil
+	case len(fitting) > 1:
+		return 0, t.errorf(t.headerLine, "several columns could be the %s: %s; set %s_column to one, or to a word that only it has", q.noun(), list(t.names(fitting)), q)
+	case asked == "" && len(numeric) == 1 && quantityOf(t.header[numeric[0]]) == "":
+		return numeric[0], nil
+	case asked == "":
+		return 0, t.errorf(t.headerLine, "no column is plainly the %s; set %s_column to one of %s", q.noun(), q, list(t.names(numeric)))
+	}
+	return 0, t.errorf(t.headerLine, "no column is called %s; set %s_column to one of %s", quote(asked), q, list(t.names(numeric)))
+}

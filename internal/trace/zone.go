@@ -1,0 +1,49 @@
+package trace
+
+import (
+	"regexp"
+	"strings"
+	"time"
+)
+
+// A zone is the time zone that a header names. The zero zone is UTC. Its rule
+// is written out here, because each machine's zone database is another.
+type zone struct {
+	offset time.Duration // in winter
+	summer bool          // it keeps the European Union's summer time
+}
+
+var headerZone = regexp.MustCompile(`(?:^|[^A-Z])(?:([CEW]ET)(?:$|[^A-Z])|((?:UTC|GMT) ?[-+]\d\d?(?::?\d\d)?))`)
+
+func zoneOf(header string) zone {
+	m := headerZone.FindStringSubmatch(strings.ToUpper(header))
+	if m == nil {
+		return zone{}
+	}
+	offset, _ := parseZone(m[1] + m[2])
+	return zone{offset, m[1] != ""}
+}
+
+// instant returns when the zone's clocks showed wall, if they ever did. Of an
+// hour that they showed twice, it is the first time that comes after last.
+func (z zone) instant(wall, last time.Time) (time.Time, bool) {
+	winter := wall.Add(-z.offset)
+	if !z.summer {
+		return winter, true
+	}
+	summer := winter.Add(-time.Hour)
+	if isSummer(summer) && (isSummer(winter) || summer.After(last)) {
+		return summer, true
+	}
+	return winter, !isSummer(winter)
+}
+
+// isSummer follows the rule since 1996: from 01:00 UTC on the last Sunday of
+// March to the same on that of October.
+func isSummer(t time.Time) bool {
+	lastSunday := func(month time.Month) time.Time {
+		day := time.Date(t.Year(), month, 31, 1, 0, 0, 0, time.UTC)
+		return day.AddDate(0, 0, -int(day.Weekday()))
+	}
+	return !t.Before(lastSunday(time.March)) && t.Before(lastSunday(time.October))
+}
