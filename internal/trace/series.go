@@ -129,6 +129,8 @@ func (t *seriesTable) instant(r *row, last time.Time) (time.Time, bool) {
 		v := r.number(t.time, 0, 1000*maxUnixSeconds)
 		if v >= milliseconds {
 			v /= 1000
+		} else if v < minUnixSeconds && indexOf([]string{"time_s", "seconds"}, t.header[t.time]) < 0 {
+			r.refuse(t.time, "which could be hours, or a spreadsheet's day; write dates, or seconds under the header time_s")
 		}
 		return fromUnix(v), true
 	}

@@ -29,27 +29,25 @@ func intervalStart(s string) string {
 	return start
 }
 
-// findSeries takes the first line with a time for the first row, and the line
-// above it for the header.
+// findSeries looks for the first line with a time and a value, and takes the
+// last line of mere words above it for the header.
 func findSeries(t text) (*seriesTable, error) {
-	var above line
+	above := map[rune]*table{}
 	for _, l := range t.head() {
-		if strings.Trim(l.text, separators+`"`) == "" || isComment(l.text) && above.number > 0 && !isComment(above.text) {
-			continue
-		}
 		for _, separator := range strings.TrimSpace(separators) {
-			header, cells := split(strings.TrimLeft(above.text, "# "), separator), split(l.text, separator)
-			if filled(header) < 2 || len(cells) < 2 || countNumbers(header) > 0 || slices.ContainsFunc(header, looksLikeDate) {
-				continue
+			cells, tab := split(strings.TrimLeft(l.text, "# "), separator), above[separator]
+			if tab != nil && !isComment(l.text) {
+				if s := withTimes(tab, cells[:min(len(cells), len(tab.header))]); s != nil {
+					s.findNumeric()
+					s.settleDecimal(s.numeric...)
+					return s, nil
+				}
 			}
-			tab := &table{text: t, separator: separator, header: header, headerLine: above.number, start: l}
-			if s := withTimes(tab, cells[:min(len(cells), len(header))]); s != nil {
-				s.findNumeric()
-				s.settleDecimal(s.numeric...)
-				return s, nil
+			isDate := func(cell string) bool { return looksLikeDate(intervalStart(cell)) }
+			if filled(cells) >= 2 && countNumbers(cells) == 0 && !slices.ContainsFunc(cells, isDate) && (tab == nil || !isComment(l.text)) {
+				above[separator] = t.tableUnder(l, separator, cells)
 			}
 		}
-		above = l
 	}
 	first := t.head()[0]
 	return nil, t.errorf(first.number, `expected a header and then rows of a time and a value, such as "2024-01-31T14:00:00Z,210.5", but the file starts with %s`, quote(first.text))

@@ -38,11 +38,15 @@ func findTable(t text, isHeader func(cells []string) bool) (*table, bool) {
 			if separator == ' ' && (strings.ContainsAny(l.text, ",;|") || isComment(l.text)) || !isHeader(cells) {
 				continue
 			}
-			start := line{number: l.number + 1, offset: min(l.offset+len(l.text)+1, len(t.body))}
-			return &table{text: t, separator: separator, header: cells, headerLine: l.number, start: start}, true
+			return t.tableUnder(l, separator, cells), true
 		}
 	}
 	return nil, false
+}
+
+func (t text) tableUnder(l line, separator rune, header []string) *table {
+	start := line{number: l.number + 1, offset: min(l.offset+len(l.text)+1, len(t.body))}
+	return &table{text: t, separator: separator, header: header, headerLine: l.number, start: start}
 }
 
 // findColumns returns the table whose header has all the names, and their places.

@@ -1,0 +1,129 @@
+package trace
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+func mustReadSeries(t *testing.T, file string, options SeriesOptions) *Series {
+	t.Helper()
+	s, err := ReadSeries("f", strings.NewReader(file), options)
+	if err != nil {
+		t.Fatalf("%q: %v", file, err)
+	}
+	return s
+}
+
+// hours returns a series' times as hours since a time in UTC.
+func hours(s *Series, since string) []float64 {
+	var hours []float64
+	for _, t := range s.Times {
+		hours = append(hours, time.UnixMicro(t).Sub(utc(since)).Hours())
+	}
+	return hours
+}
+
+func TestDateSpellings(t *testing.T) {
+	for _, s := range []string{
+		"2024-01-31T14:30:00", "2024-01-31 14:30", "2024-01-31T14:30Z", "2024-01-31T14:30:00.000Z", "2024/1/31 14:30:00 UTC",
+		"2024-01-31T15:30:00+01:00", "2024-01-31 09:00:00 -0530", "2024-01-31 16:30+02", "31.01.2024 14:30", "31.1.24, 14:30",
+		"31/01/2024 14:30", "1/31/2024 2:30:00 pm", "31-Jan-2024 14:30", "Jan 31, 2024 2:30 PM", "Wed, 31 January 2024 14:30:00 GMT",
+		"Wed Jan 31 14:30:00 2024", "31/01/2024 15:30:00 (CET)",
+	} {
+		if got, ok := ParseTime(s); !ok || !got.Equal(utc("2024-01-31 14:30:00")) {
+			t.Errorf("%s is %v, %v", s, got, ok)
+		}
+	}
+	for _, s := range []string{"", "01/02/2024", "24/01/31", "2023-02-29", "2024-01-31 25:00", "2024-01-31 10:00 CST", "14:30", "45322.6"} {
+		if got, ok := ParseTime(s); ok {
+			t.Errorf("%s is %v", s, got)
+		}
+	}
+}
+
+func TestSeriesLayouts(t *testing.T) {
+	for _, file := range []string{
+		"time,price_per_kwh\n2024-01-12 23:00,-0.005\n2024-01-13 00:00,0.1\n2024-01-13 00:30,0.2\n",
+		"Report\nExported;2024-02-01\n\nDatum;Preis [€/MWh]\n12.01.2024 23:00;-5,0\n13.01.2024 00:00;100\n13.01.2024 00:30;200\n",
+		"Date,Time,Volume,Price (p/kWh)\n1/12/24,11:00 PM,7,-0.5\n1/13/24,12:00 AM,7,10\n1/13/24,12:30 AM,7,20\n",
+		"Local,Datetime (UTC),EUR/MWh\n13/01/2024 01:30,13/01/2024 00:30,200\n13/01/2024 01:00,13/01/2024 00:00,100\n13/01/2024 00:00,12/01/2024 23:00,-5\n",
+		"timestamp,ct/kWh\n1705100400,-0.5\n1705104000,10\n1705104000,10\n1705105800000,20\n",
+		"Date (GMT+1),EUR/MWh\n2024-01-12 23:00,n/e\n2024-01-13 00:00,-5\n2024-01-13 01:00,100\n2024-01-13 01:30,200\n2024-01-13 02:00,-\n2024-01-13 09:00,-\n",
+	} {
+		s := mustReadSeries(t, file, SeriesOptions{Quantity: Price})
+		same(t, hours(s, "2024-01-12 23:00:00"), []float64{0, 1, 1.5, 2})
+		same(t, s.Values, []float64{-0.005, 0.1, 0.2})
+		same(t, s.Mean(), 0.0725, cmpopts.EquateApprox(1e-12, 0))
+	}
+}
+
+func TestENTSOEAcrossClockChanges(t *testing.T) {
+	const header = `"MTU (CET/CEST)","Day-ahead Price [EUR/MWh]","Currency","BZN|DE-LU"` + "\n"
+	spring := mustReadSeries(t, header+`"26.03.2023 01:00 - 26.03.2023 02:00","1","EUR"
+"26.03.2023 02:00 - 26.03.2023 03:00","",""
+"26.03.2023 03:00 - 26.03.2023 04:00","2","EUR"`, SeriesOptions{Quantity: Price})
+	same(t, hours(spring, "2023-03-26 00:00:00"), []float64{0, 1, 2})
+	same(t, spring.Notes, nil)
+
+	autumn := mustReadSeries(t, header+`"29.10.2023 01:00 - 29.10.2023 02:00","1","EUR"
+"29.10.2023 02:00 - 29.10.2023 03:00","2","EUR"
+"29.10.2023 02:00 - 29.10.2023 03:00","3","EUR"
+"29.10.2023 03:00 - 29.10.2023 04:00","4","EUR"`, SeriesOptions{Quantity: Price})
+	same(t, hours(autumn, "2023-10-29 00:00:00"), []float64{-1, 0, 1, 2, 3})
+
+	newer := mustReadSeries(t, `"MTU (CET/CEST)","Area","Sequence","Day-ahead Price (EUR/MWh)","Intraday Period (CET/CEST)","Intraday Price (EUR/MWh)"
+"01/07/2025 00:00:00 - 01/07/2025 00:15:00","BZN|AT","Sequence 1","1","",""
+"01/07/2025 00:00:00 - 01/07/2025 00:15:00","BZN|AT","Sequence 2","9","",""
+"01/07/2025 00:15:00 (CEST) - 01/07/2025 00:30:00","BZN|AT","Sequence 1","2","",""`, SeriesOptions{Quantity: Price})
+	same(t, hours(newer, "2025-06-30 22:00:00"), []float64{0, 0.25, 0.5})
+	same(t, newer.Values, []float64{0.001, 0.002})
+}
+
+func TestCarbonUnits(t *testing.T) {
+	for unit, want := range map[string]float64{
+		"Carbon Intensity gCO₂eq/kWh (direct)": 2, "gCO?eq/kWh": 2, "carbon_g_per_kwh": 2, "kg/MWh": 2,
+		"kgCO2e/kWh": 2000, "tCO2/MWh": 2000, "MOER (lbs/MWh)": 0.90718474,
+	} {
+		const rows = "\n2024-01-01,2\n2024-01-02,2\n"
+		same(t, mustReadSeries(t, "day,"+unit+rows, SeriesOptions{Quantity: Carbon}).Mean(), want, cmpopts.EquateApprox(1e-12, 0))
+		same(t, mustReadSeries(t, "day,value"+rows, SeriesOptions{Quantity: Carbon, Unit: unit}).Mean(), want, cmpopts.EquateApprox(1e-12, 0))
+	}
+}
+
+const twoCandidates = "time,g/kWh (direct),g/kWh (LCA),Low Carbon Percentage\n2024-01-01,1,2,90\n2024-01-02,,2,90\n2024-01-03,4,2,90\n"
+
+func TestAMissingValueIsNoted(t *testing.T) {
+	s := mustReadSeries(t, twoCandidates, SeriesOptions{Quantity: Carbon, Column: "Direct"})
+	same(t, s.Mean(), 2)
+	same(t, s.Notes, []string{"the value before holds through the rows that have none: 1, the first on line 3"})
+}
+
+func TestBadSeries(t *testing.T) {
+	const rows = "\n2024-01-01,200\n2024-01-02,300\n"
+	for _, c := range []struct{ file, column, unit, want string }{
+		{twoCandidates, "", "", `could be the carbon intensity: "g/kWh (direct)", "g/kWh (LCA)"; set carbon_column`},
+		{twoCandidates, "marginal", "", `no column is called "marginal"`},
+		{"time,Carbon Intensity" + rows, "", "", "gives no unit; set carbon_unit"},
+		{"time,Carbon Intensity" + rows, "", "grams", "write it as"},
+		{"time,Carbon Intensity" + rows, "", "kg/kWh", "which no grid does"},
+		{"time,g/kWh" + rows, "", "lb/MWh", "but the header says"},
+		{"time,Price (EUR/MWh)" + rows, "", "g/kWh", "no column is plainly the carbon intensity"},
+		{"time,g/kWh" + rows + "2024-01-03,-1\n", "", "", "f:4: \"g/kWh\" is \"-1\""},
+		{"time,g/kWh" + rows + "2024-01-02,7\n", "", "", "f:4: line 3 has the same time"},
+		{"time,g/kWh" + rows + "Total,500\n", "", "", "f:4: \"time\" is \"Total\", which is not a date"},
+		{"time,g/kWh\n2024-13-01,1" + rows, "", "", "f:2:"},
+		{"time,g/kWh\n2024-01-0x,1" + rows, "", "", "f:2:"},
+		{"time,g/kWh\n2023-12-31,x" + rows, "", "", "f:2:"},
+		{"time,g/kWh\n45292.0,1\n45292.04,1\n", "", "", "f:2:"},
+		{"time,g/kWh\n01/02/2024,1\n01/03/2024,1\n", "", "", "whether the day or the month"},
+		{"time (CET),g/kWh\n2023-03-26 02:30,1\n", "", "", "which the clocks skip"},
+		{"time,g/kWh\n2024-01-01,1\n", "", "", "two times or more"},
+		{rows, "", "", "expected a header"},
+	} {
+		_, err := ReadSeries("f", strings.NewReader(c.file), SeriesOptions{Carbon, c.column, c.unit})
+		refused(t, err, c.want)
+	}
+}
