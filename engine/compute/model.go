@@ -34,7 +34,7 @@ func Model() sim.Model {
 			{Name: reallocateSlot, Label: "Reallocation", Default: "none", Interface: reflect.TypeFor[Reallocator](), Doc: "Which VMs move at a tick."},
 			{Name: provisionSlot, Label: "Host manager", Default: "pivot", Interface: reflect.TypeFor[Provisioner](), Doc: "How many hosts should be on."},
 		},
-		Workloads: []engine.Policy{poissonPolicy()},
+		Workloads: []engine.Policy{poissonPolicy(), tracePolicy()},
 		New:       func() sim.Simulator { return defaults() },
 		Metrics:   reflect.TypeFor[metrics](),
 		Tables: []sim.Table{
