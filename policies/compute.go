@@ -4,10 +4,10 @@ import "github.com/wattsweep/wattsweep/engine"
 
 func computePolicies() []engine.Policy {
 	return []engine.Policy{
-		largestFirstPolicy(), fcfsPolicy(),
+		largestFirstPolicy(), fcfsPolicy(), easyPolicy(),
 		bestFitPolicy(), tightestPolicy(),
-		noReallocationPolicy(),
-		pivotPolicy(), lastLoadPolicy(), lastTwoLoadsPolicy(),
-		alwaysOnPolicy(), lastIdealPolicy(), timeoutPolicy(),
+		noReallocationPolicy(), sopvpPolicy(),
+		pivotPolicy(), lastLoadPolicy(), lastTwoLoadsPolicy(), gaPolicy(),
+		alwaysOnPolicy(), lastIdealPolicy(), timeoutPolicy(), sqrtPolicy(),
 	}
 }

@@ -161,7 +161,13 @@ func (c *Cluster) VMs(job Request) iter.Seq[VM] {
 }
 
 // Fits reports whether there is room to start a job now.
-func (c *Cluster) Fits(job Request) bool { return c.s.rooms.fits(job.job) }
+func (c *Cluster) Fits(job Request) bool {
+	if !c.s.rooms.fits(job.job) {
+		return false
+	}
+	c.s.fitted = job.job
+	return true
+}
 
 // HasRoom reports whether any one host has room for need.
 func (c *Cluster) HasRoom(need Resources) bool { return c.s.rooms.holds(sensible(need)) }

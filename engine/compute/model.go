@@ -47,10 +47,12 @@ func Model() sim.Model {
 // outline returns what the workload can tell before a run, if anything.
 func (p *params) outline(policies sim.Policies, note func(string)) (Outline, error) {
 	if workload, ok := policies[workloadSlot].(Outliner); ok {
-		return workload.Outline(&Site{hosts: p.Hosts, capacity: p.capacity()}, note)
+		return workload.Outline(p.site(nil), note)
 	}
 	return Outline{}, nil
 }
+
+func (p *params) site(run *sim.Run) *Site { return &Site{p.Hosts, p.capacity(), run} }
 
 func ignore(string) {}
 
@@ -62,6 +64,11 @@ func (p *params) Check(policies sim.Policies, note func(string)) error {
 	}
 	if outline.Jobs > maxJobs {
 		errs = append(errs, errTooManyJobs)
+	}
+	for _, slot := range [...]string{workloadSlot, queueSlot, placeSlot, reallocateSlot, provisionSlot} {
+		if policy, ok := policies[slot].(SiteChecker); ok {
+			errs = append(errs, policy.CheckSite(p.site(nil)))
+		}
 	}
 	return errors.Join(errs...)
 }
@@ -88,7 +95,7 @@ func (p *params) Simulate(run *sim.Run) (sim.Result, error) {
 	if err != nil {
 		return sim.Result{}, err
 	}
-	site := &Site{hosts: p.Hosts, capacity: p.capacity(), run: run}
+	site := p.site(run)
 	jobs, err := run.Policies[workloadSlot].(Workload).Jobs(site)
 	if err != nil {
 		return sim.Result{}, err

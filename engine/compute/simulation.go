@@ -141,6 +141,7 @@ func (s *simulation) admit() {
 // startJobs starts what the queue chooses, and boots for the rest if it should.
 func (s *simulation) startJobs() {
 	for s.waiting.size > 0 && s.err == nil {
+		s.planned, s.fitted = nil, nil
 		job, ok := s.queue.Next(&s.views.queue)
 		if !ok {
 			break
@@ -150,7 +151,6 @@ func (s *simulation) startJobs() {
 			s.fail(sim.ErrStopped)
 		}
 	}
-	s.planned = nil
 	if s.params.BootOnDemand && s.waiting.size > 0 && s.off.size > 0 {
 		s.bootUpTo(s.neededHosts())
 	}

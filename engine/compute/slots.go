@@ -37,3 +37,10 @@ type Provisioner interface {
 	// hosts, and raises it to what the oldest waiting job needs.
 	Target(c *Cluster) int
 }
+
+// A SiteChecker is a policy, in any slot, whose parameters must suit the cluster.
+type SiteChecker interface {
+	// CheckSite refuses them, with an [github.com/wattsweep/wattsweep/engine.ParamError], before anything runs.
+	// It must be quick, and must not change the policy.
+	CheckSite(site *Site) error
+}

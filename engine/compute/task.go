@@ -34,6 +34,7 @@ type taskTable struct {
 
 	plan    []part // where the job last placed goes
 	planned *Job   // the job, if plan was only a preview and still stands
+	fitted  *Job   // the job that the queue has just seen to fit, which saves a search
 }
 
 func newTaskTable(jobs, hosts int) taskTable {
@@ -78,7 +79,7 @@ func (s *simulation) place(job Request) bool {
 			pieces = min(missing, job.job.piecesIn(host.Free()))
 		}
 		if pieces == 0 {
-			s.blame(job, host)
+			s.misplaced(job, host)
 			return false
 		}
 		size := job.job.part(pieces)
@@ -89,17 +90,13 @@ func (s *simulation) place(job Request) bool {
 	return true
 }
 
-// blame fails the run for a placement without room. Only now is it worth
-// finding out whether the queue or the placer is at fault.
-func (s *simulation) blame(job Request, host Host) {
-	switch piece := job.Piece(); {
-	case !s.rooms.holds(piece):
-		s.illegal(queueSlot, fmt.Errorf("chose job %d, which does not fit now", job.job.ID))
-	case host.s != s:
-		s.illegal(placeSlot, fmt.Errorf("chose no host for job %d", job.job.ID))
-	default:
-		s.illegal(placeSlot, fmt.Errorf("put job %d %s", job.job.ID, misfit(piece, host)))
+// misplaced fails the run for a placement without room.
+func (s *simulation) misplaced(job Request, host Host) {
+	where := "on no host"
+	if host.s == s {
+		where = misfit(job.Piece(), host)
 	}
+	s.illegal(placeSlot, fmt.Errorf("put job %d %s", job.job.ID, where))
 }
 
 func misfit(need Resources, host Host) string {
@@ -125,12 +122,15 @@ func (s *simulation) start(job Request) {
 		s.illegal(queueSlot, errors.New("chose a job that is not waiting"))
 		return
 	}
-	if s.planned == job.job {
+	switch {
+	case s.planned == job.job:
 		for _, p := range s.plan {
 			s.rooms.take(p.host, p.size)
 		}
-		s.planned = nil
-	} else if !s.place(job) {
+	case s.fitted != job.job && !s.rooms.fits(job.job):
+		s.illegal(queueSlot, fmt.Errorf("chose job %d, which does not fit now", job.job.ID))
+		return
+	case !s.place(job):
 		return
 	}
 	if s.vms += len(s.plan); s.vms > maxVMs {
@@ -210,7 +210,6 @@ func (s *simulation) migrate(move Move) error {
 	s.rooms.take(to, size)
 	s.settle(from)
 	s.settle(to)
-	s.planned = nil
 	s.changes++
 	s.noteMigration(t.number)
 	return nil

@@ -36,7 +36,7 @@ type Outline struct {
 	Start   time.Time   // the date of time 0, for carbon and prices
 }
 
-// A Site is the cluster as a workload sees it, before anything has happened.
+// A Site is the cluster before anything has happened, as a workload sees it.
 type Site struct {
 	hosts    int
 	capacity Resources
