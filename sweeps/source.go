@@ -75,10 +75,13 @@ func find(name string) (source, error) {
 
 func fromFolder(dir string) (source, error) {
 	doc, err := document.Read(filepath.Join(dir, "sweep.toml"))
-	from := source{doc: doc, name: "sweep", dir: dir, folder: dir}
+	from := source{doc: doc, name: "sweep", dir: dir}
+	if _, err := os.Stat(filepath.Join(dir, "_parts")); err == nil {
+		from.folder = dir // and not merely a folder where init left a sweep.toml
+	}
 	// If the folder does not open, Freeze will mend it or say why not.
 	if folder, err := results.Open(dir); err == nil {
-		from.name = folder.Plan().Name
+		from.name, from.folder = folder.Plan().Name, dir
 	}
 	return from, err
 }

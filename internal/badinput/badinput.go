@@ -51,15 +51,17 @@ func Suggest(word string, valid []string) string {
 func Nearest(word string, valid []string) (string, bool) {
 	const longestName = 100
 	word = Fold(word[:min(len(word), longestName)])
-	best, bestDistance := "", max(2, len(word)/3)+1
+	best, bestDistance := "", float64(min(max(2, len(word)/3)+1, len(word)))
 	for _, candidate := range valid {
 		folded := Fold(candidate[:min(len(candidate), longestName)])
-		distance := levenshtein.ComputeDistance(word, folded)
-		// A missing prefix or unit, as in "load" or "boot", is a near miss too.
-		if len(word) > 2 && (strings.HasPrefix(folded, word) || strings.HasSuffix(folded, word)) {
+		distance := float64(levenshtein.ComputeDistance(word, folded))
+		// A missing policy or unit, as in "load" or "boot", is a near miss too.
+		if _, param, _ := strings.Cut(candidate, "."); Fold(param) == word {
+			distance = min(distance, 0.5)
+		} else if len(word) > 2 && (strings.HasPrefix(folded, word) || strings.HasSuffix(folded, word)) {
 			distance = min(distance, 1)
 		}
-		if distance < bestDistance && distance < len(word) {
+		if distance < bestDistance {
 			best, bestDistance = candidate, distance
 		}
 	}

@@ -137,8 +137,10 @@ func (n *Node) String() string {
 	}
 	parts := make([]string, len(n.children))
 	for i, child := range n.children {
-		if parts[i] = child.String(); n.kind == table {
-			parts[i] = quoteKey(child.Name) + " = " + parts[i]
+		if n.kind == table {
+			parts[i] = child.pair()
+		} else {
+			parts[i] = child.String()
 		}
 	}
 	switch {
@@ -148,6 +150,14 @@ func (n *Node) String() string {
 		return "{}"
 	}
 	return "{ " + strings.Join(parts, ", ") + " }"
+}
+
+// pair returns key = value, with the key dotted if it was written so.
+func (n *Node) pair() string {
+	if n.kind == table && !n.inline && len(n.children) == 1 {
+		return quoteKey(n.Name) + "." + n.children[0].pair()
+	}
+	return quoteKey(n.Name) + " = " + n.String()
 }
 
 var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
