@@ -129,8 +129,12 @@ func (p part) axis(inUse func(*catalog.Field) bool) plan.Axis {
 	if p.numbered {
 		axis.Columns = append(axis.Columns, plan.SampleColumn)
 	}
-	seen := map[any]bool{}
-	for i := 0; i < p.size() && axis.Columns != nil; i++ {
+	if axis.Columns == nil {
+		return axis
+	}
+	seen := make(map[any]bool, p.size())
+	axis.Rows = make([][]any, 0, p.size())
+	for i := range p.size() {
 		row := make([]any, 0, len(axis.Columns))
 		for _, values := range kept {
 			row = append(row, stored(values[p.step(i)]))
