@@ -95,11 +95,11 @@ func TestFigureErrors(t *testing.T) {
 }
 
 func TestParseFigure(t *testing.T) {
-	figure, err := spec.ParseFigure(spec.FigureKeys{X: "time_s", Y: []string{"power_kw"}, Where: []string{"seed=1"}}, figureTables())
+	figure, err := spec.ParseFigure(map[string][]string{"x": {"time_s"}, "y": {"power_kw"}, "where": {"seed=1"}}, figureTables())
 	if err != nil || figure.Table.Name != "series" || figure.Name != "power_kw-vs-time_s" || len(figure.Where) != 1 {
 		t.Errorf("got %+v, %v", figure, err)
 	}
-	_, err = spec.ParseFigure(spec.FigureKeys{X: "seed", Y: []string{"energy"}, Name: "../a"}, figureTables())
+	_, err = spec.ParseFigure(map[string][]string{"x": {"seed"}, "y": {"energy"}, "name": {"../a"}}, figureTables())
 	if !badinput.Is(err) || !strings.Contains(err.Error(), "--y: ") || !strings.Contains(err.Error(), "--name: ") {
 		t.Errorf("got %v, want errors for --y and --name", err)
 	}

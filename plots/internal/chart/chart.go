@@ -84,10 +84,11 @@ type Value struct{ At, Low, High float64 }
 // Exact returns a value without an interval.
 func Exact(at float64) Value { return Value{at, math.NaN(), math.NaN()} }
 
-// A Rule is a dashed line across a panel.
+// A Rule is a dashed line across a panel, with a band if it is level.
 type Rule struct {
-	Name     string
-	At       float64
+	Name  string
+	Style Style
+	Value
 	Vertical bool
 }
 

@@ -150,7 +150,7 @@ func TestAwkwardValuesStayOnThePage(t *testing.T) {
 		series := Series{Name: "s", Kind: Kind(random.IntN(int(Reference) + 1))}
 		panel := Panel{
 			X: Axis{Log: coin(), Integer: coin(), Hours: coin()}, Y: Axis{Log: coin(), Zero: coin(), Integer: coin()},
-			Rules: []Rule{{At: pick(), Vertical: coin()}}[:random.IntN(2)],
+			Rules: []Rule{{Value: Value{pick(), pick(), pick()}, Vertical: coin()}}[:random.IntN(2)],
 		}
 		for range random.IntN(4) {
 			p := Point{X: Exact(pick()), Y: Value{pick(), pick(), pick()}, Label: "knob", Front: coin()}

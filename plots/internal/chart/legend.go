@@ -31,7 +31,7 @@ func entries(panels []Panel) []entry {
 			}
 		}
 		for _, rule := range panel.Rules {
-			add(entry{rule.Name, Reference, Neutral()})
+			add(entry{rule.Name, Reference, rule.Style})
 		}
 	}
 	return append(curves, guides...)

@@ -169,7 +169,7 @@ func (d *demand) addPanel(panel Panel, vertical bool) {
 	}
 	for _, rule := range panel.Rules {
 		if rule.Vertical != vertical {
-			d.add(Exact(rule.At))
+			d.add(rule.Value)
 		}
 	}
 }

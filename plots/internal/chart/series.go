@@ -23,7 +23,8 @@ func referencePen(s Style) pen { return pen{s.color, 0.9, referenceDash} }
 
 // data draws a panel's contents, with every band under every line.
 func (l *layout) data(f *frame) {
-	if !slices.ContainsFunc(f.Series, func(s Series) bool { return slices.ContainsFunc(s.Points, Point.drawable) }) {
+	if !slices.ContainsFunc(f.Series, func(s Series) bool { return slices.ContainsFunc(s.Points, Point.drawable) }) &&
+		!slices.ContainsFunc(f.Rules, func(r Rule) bool { return drawable(r.At) }) {
 		l.write(l.label, muted, f.centre(), centred, "No values")
 	}
 	l.front(f)
@@ -36,13 +37,7 @@ func (l *layout) data(f *frame) {
 	}
 	l.bars(f)
 	for _, rule := range f.Rules {
-		if at := f.at(rule.At, rule.At); !drawable(rule.At) {
-			continue
-		} else if rule.Vertical {
-			l.line(referencePen(Neutral()), xy{at.x, f.bottom}, xy{at.x, f.top})
-		} else {
-			l.line(referencePen(Neutral()), xy{f.left, at.y}, xy{f.right, at.y})
-		}
+		l.rule(f, rule)
 	}
 	for i, s := range f.Series {
 		switch s.Kind {
@@ -60,6 +55,22 @@ func (l *layout) data(f *frame) {
 		}
 	}
 	l.pointLabels(f)
+}
+
+func (l *layout) rule(f *frame, rule Rule) {
+	if !drawable(rule.At) {
+		return
+	}
+	at := f.at(rule.At, rule.At)
+	if rule.Vertical {
+		l.line(referencePen(rule.Style), xy{at.x, f.bottom}, xy{at.x, f.top})
+		return
+	}
+	if rule.spread() {
+		band := box{f.left, f.at(0, rule.High).y, f.right, f.at(0, rule.Low).y}
+		l.polygon(translucent(rule.Style.color, bandAlpha), pen{}, band.corners())
+	}
+	l.line(referencePen(rule.Style), xy{f.left, at.y}, xy{f.right, at.y})
 }
 
 // stretches splits points where one cannot be drawn.

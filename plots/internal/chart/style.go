@@ -12,8 +12,11 @@ type Style struct {
 	variant int
 }
 
-// Variants is how many variants of a style can be told apart.
-const Variants = 4
+// How many of the styles from [Nth] differ, and how many variants each has.
+const (
+	Styles   = len(palette) * markers
+	Variants = 4
+)
 
 var (
 	ink   = rgb(0x1a1a1a)

@@ -1,0 +1,99 @@
+package cmd
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/wattsweep/wattsweep/plots"
+	"github.com/wattsweep/wattsweep/results"
+)
+
+func (a *app) plotCommand() *cobra.Command {
+	var options plots.Options
+	keys := figureFlags()
+	command := &cobra.Command{
+		Use:   "plot DIR",
+		Short: "Draw a sweep's figures from its stored results",
+		Long: `Plot draws each [[figure]] of a results folder's sweep into DIR/figures, with
+its numbers beside it as CSV. A sweep without figures gets an overview. Plot
+never simulates, so edit a figure and draw it again as often as you like.
+
+--x and --y draw one more figure. The flags after them are a figure's other keys.`,
+		Example: `  wattsweep plot out/stolf --format svg,pdf
+  wattsweep plot out/stolf --sweep my-figures.toml
+  wattsweep plot out/example --x poisson.load --y boots --by scenario`,
+		Args:              one("one results folder"),
+		ValidArgsFunction: completeFolders,
+		RunE: func(command *cobra.Command, args []string) error {
+			folder, err := a.open(args[0])
+			if err != nil {
+				return err
+			}
+			options.Extra = givenKeys(keys)
+			return a.drawFigures(command.Context(), folder, options)
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringSliceVar(&options.Formats, "format", nil, "write each of `FORMAT,...`: png, svg, pdf (default: png)")
+	flags.StringVar(&options.Sweep, "sweep", "", "take the figures from `FILE` in place of the folder's sweep.toml")
+	flags.AddFlagSet(keys)
+	formats := cobra.FixedCompletions([]string{"png", "svg", "pdf"}, cobra.ShellCompDirectiveNoFileComp)
+	_ = command.RegisterFlagCompletionFunc("format", formats) // the flag exists
+	return command
+}
+
+// drawFigures writes a folder's figures and lists them.
+func (a *app) drawFigures(ctx context.Context, folder *results.Folder, options plots.Options) error {
+	options.Warn = a.warning
+	paths, err := plots.Draw(ctx, folder, options)
+	for _, path := range paths {
+		a.printf("%s\n", path)
+	}
+	return err
+}
+
+// figureFlags returns a flag for each key of a figure.
+func figureFlags() *pflag.FlagSet {
+	keys := pflag.NewFlagSet("figure", pflag.ContinueOnError)
+	keys.SortFlags = false
+	keys.String("x", "", "put `COL` on the x axis")
+	keys.StringSlice("y", nil, "put the results `COL,...` on the y axis")
+	keys.StringSlice("by", nil, "draw a curve for each value of `COL,...`")
+	keys.StringSlice("panel", nil, "draw a panel for each value of `COL,...`")
+	keys.StringArray("where", nil, "keep the rows with `COL=VALUE`, COL=A,B or COL=MIN..MAX")
+	keys.StringArray("baseline", nil, "draw the difference from the runs that have `COL=VALUE`")
+	keys.String("difference", "", "draw the difference `WAY`: only, or beside the values (default: only)")
+	keys.Bool("percent", false, "give the difference as a percent")
+	keys.StringSlice("along", nil, "where x is a result, trace each curve along the knobs `COL,...`")
+	keys.Bool("pareto", false, "mark the Pareto front")
+	keys.String("reference", "", "draw the result `COL` as a dashed line")
+	keys.String("table", "", "read the table `NAME` (default: the first that has x and y)")
+	keys.String("kind", "", "draw `KIND`: line, bar or scatter (default: what suits x)")
+	keys.String("name", "", "call the files `NAME` (default: Y-vs-X)")
+	keys.String("title", "", "write `TEXT` above the figure")
+	keys.String("x-label", "", "write `TEXT` on the x axis")
+	keys.StringArray("y-label", nil, "write `TEXT` on the y axis; give one for each unit")
+	keys.Bool("x-log", false, "make the x axis logarithmic")
+	keys.Bool("y-log", false, "make the y axis logarithmic")
+	keys.Bool("free-y", false, "give each panel its own y range")
+	return keys
+}
+
+// givenKeys returns the values of the flags that the user gave.
+func givenKeys(keys *pflag.FlagSet) map[string][]string {
+	given := map[string][]string{}
+	keys.VisitAll(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		if flag.Changed {
+			given[strings.ReplaceAll(flag.Name, "-", "_")] = values
+		}
+	})
+	return given
+}

@@ -1,0 +1,183 @@
+package figure
+
+import (
+	"math"
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/spec"
+	"github.com/wattsweep/wattsweep/plots/internal/chart"
+)
+
+// A view is what one panel shows of its runs: the values of the y columns of
+// one unit, or their differences.
+type view struct {
+	unit       int
+	columns    []int // places in Y
+	difference bool
+	first      bool // of its unit; it takes the user's label and the front
+}
+
+func (v view) of(t *track) [][]chart.Value {
+	if v.difference {
+		return t.differences
+	}
+	return t.values
+}
+
+func (d *data) views() []view {
+	var views []view
+	for unit, group := range d.Units() {
+		var columns []int
+		for y, column := range d.Y {
+			if column.Unit == group[0].Unit {
+				columns = append(columns, y)
+			}
+		}
+		if d.showsValues() {
+			views = append(views, view{unit, columns, false, true})
+		}
+		if d.showsDifferences() {
+			views = append(views, view{unit, columns, true, !d.Beside})
+		}
+	}
+	return views
+}
+
+func (d *data) kind() chart.Kind {
+	switch {
+	case d.Kind == spec.Bar:
+		return chart.Bars
+	case d.Kind == spec.Scatter:
+		return chart.Dots
+	case d.xKey < 0:
+		return chart.Trace
+	}
+	return chart.Line
+}
+
+func (d *data) compose(p *plan.Plan) chart.Chart {
+	views, looks := d.views(), d.looks(p)
+	x, per := d.xAxis()
+	grid := d.arrange(len(views))
+	c := chart.Chart{Title: d.Title, Columns: grid.columns, Panels: make([]chart.Panel, len(views)*len(d.panels.all))}
+	for i, values := range d.panels.all {
+		for j, v := range views {
+			panel := chart.Panel{Title: tupleName(d.Panel, values), X: x, Y: d.yAxis(v), Aspect: grid.aspect}
+			for _, y := range v.columns {
+				if d.Pareto && v.first {
+					d.markFront(i, y, v)
+				}
+				for curve := range d.curves.all {
+					d.addCurve(&panel, looks, place{i, curve, y}, v)
+				}
+			}
+			d.addReference(&panel, looks, i, v)
+			rescale(&panel, per)
+			if grid.viewsAcross {
+				c.Panels[i*len(views)+j] = panel
+			} else {
+				c.Panels[j*len(d.panels.all)+i] = panel
+			}
+		}
+	}
+	return c
+}
+
+// A place names one line of a figure.
+type place struct{ panel, curve, y int }
+
+func (d *data) addCurve(panel *chart.Panel, looks *looks, at place, v view) {
+	t := d.tracks[[2]int{at.panel, at.curve}]
+	if t == nil {
+		return
+	}
+	knobs := d.knobsOf(t)
+	series := chart.Series{Name: d.curveName(at, v, knobs), Kind: d.kind(), Style: looks.of(at), Points: make([]chart.Point, 0, len(t.x))}
+	if v.difference && t.baseline && d.Kind == spec.Bar && len(d.curves.all) > 1 {
+		return // its bars would have no height
+	}
+	previous := -1
+	for _, i := range t.order() {
+		point := chart.Point{X: t.x[i], Y: v.of(t)[at.y][i], Front: v.first && d.onFront(t.groups[i], at.y)}
+		if d.xKey >= 0 && math.IsNaN(point.X.At) {
+			// These runs do not use x, so their value holds for every x.
+			panel.Rules = append(panel.Rules, chart.Rule{Name: series.Name, Style: series.Style, Value: point.Y})
+			continue
+		}
+		if len(knobs) > 0 {
+			point.Label = d.knobLabel(t.knobs[i], knobs)
+			// With several knobs, a line follows the last until it starts again.
+			if last := knobs[len(knobs)-1]; previous >= 0 && compareValues(t.knobs[i][last], t.knobs[previous][last]) <= 0 {
+				series.Points = append(series.Points, chart.Point{X: chart.Exact(math.NaN())})
+			}
+		}
+		series.Points, previous = append(series.Points, point), i
+	}
+	switch {
+	case len(series.Points) == 0:
+	case looks.byCategory:
+		for _, point := range series.Points {
+			style := looks.category(int(point.X.At))
+			panel.Series = append(panel.Series, chart.Series{Kind: series.Kind, Style: style, Points: []chart.Point{point}})
+		}
+	default:
+		panel.Series = append(panel.Series, series)
+	}
+}
+
+// addReference draws one line if the curves agree on it, and else one for each.
+func (d *data) addReference(panel *chart.Panel, looks *looks, index int, v view) {
+	if d.Reference == nil {
+		return
+	}
+	onY := slices.ContainsFunc(d.Y, func(y plan.Column) bool { return y.Unit == d.Reference.Unit })
+	if onY && (v.difference || d.Y[v.columns[0]].Unit != d.Reference.Unit) {
+		return
+	}
+	var lines []chart.Series
+	level, constant := math.NaN(), true
+	for curve := range d.curves.all {
+		t := d.tracks[[2]int{index, curve}]
+		if t == nil {
+			continue
+		}
+		line := chart.Series{Kind: chart.Reference, Style: looks.of(place{index, curve, v.columns[0]})}
+		for _, i := range t.order() {
+			at := t.reference[i]
+			if math.IsNaN(level) {
+				level = at
+			}
+			constant = constant && (math.IsNaN(at) || alike(at, level))
+			point := chart.Point{X: chart.Exact(t.x[i].At), Y: chart.Exact(at)}
+			if !onY {
+				point = chart.Point{X: chart.Exact(at), Y: chart.Exact(v.of(t)[v.columns[0]][i].At)}
+			}
+			if line.Points = append(line.Points, point); d.categorical() {
+				line.Points = append(line.Points, chart.Point{X: chart.Exact(math.NaN())})
+			}
+		}
+		if !slices.ContainsFunc(lines, func(other chart.Series) bool { return slices.EqualFunc(other.Points, line.Points, samePlace) }) &&
+			slices.ContainsFunc(line.Points, func(p chart.Point) bool { return !math.IsNaN(p.X.At) }) {
+			lines = append(lines, line)
+		}
+	}
+	name := label(*d.Reference)
+	switch {
+	case constant:
+		panel.Rules = append(panel.Rules, chart.Rule{Name: name, Style: chart.Neutral(), Value: chart.Exact(level), Vertical: !onY})
+	case len(lines) == 1:
+		lines[0].Name, lines[0].Style = name, chart.Neutral()
+		panel.Series = append(panel.Series, lines[0])
+	default:
+		legend := chart.Series{Name: name + ", in each curve's colour", Kind: chart.Reference, Style: chart.Neutral()}
+		panel.Series = append(append(panel.Series, legend), lines...)
+	}
+}
+
+// alike allows for sums that were taken in another order.
+func alike(a, b float64) bool {
+	return math.Abs(a-b) <= 1e-9*math.Abs(a) || math.IsNaN(a) && math.IsNaN(b)
+}
+
+func samePlace(a, b chart.Point) bool { return alike(a.X.At, b.X.At) && alike(a.Y.At, b.Y.At) }

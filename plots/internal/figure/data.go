@@ -1,0 +1,206 @@
+package figure
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/analysis"
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/spec"
+	"github.com/wattsweep/wattsweep/plots/internal/chart"
+)
+
+// data is a result sorted into panels and curves.
+type data struct {
+	spec.Figure
+	result *analysis.Result
+	xKey   int // x's place among a group's values, or -1 if x is a result
+
+	panels, curves tuples
+	categories     tuples // of x, where it is not placed by size
+	tracks         map[[2]int]*track
+
+	fewestSeeds, mostSeeds int
+	spread                 bool                // some interval has a width
+	front                  map[[2]int]struct{} // by group and y column
+}
+
+// A track is one curve in one panel. Its slices hold an element for each point.
+type track struct {
+	baseline bool // it is compared with itself throughout
+
+	groups      []int // places in the result
+	x           []chart.Value
+	knobs       [][]any
+	reference   []float64
+	values      [][]chart.Value // for each y column, if shown
+	differences [][]chart.Value
+}
+
+// tuples numbers lists of values in the order that they are met.
+type tuples struct {
+	all   [][]any
+	index map[string]int
+}
+
+func (t *tuples) add(values []any) int {
+	key := fmt.Sprintf("%#v", values)
+	i, known := t.index[key]
+	if !known {
+		if t.index == nil {
+			t.index = map[string]int{}
+		}
+		i = len(t.all)
+		t.index[key], t.all = i, append(t.all, slices.Clone(values))
+	}
+	return i
+}
+
+func (d *data) showsValues() bool      { return len(d.Baseline) == 0 || d.Beside }
+func (d *data) showsDifferences() bool { return len(d.Baseline) > 0 }
+func (d *data) categorical() bool      { return d.Kind == spec.Bar || !numeric(d.X) }
+
+func numeric(column plan.Column) bool { return column.Type == plan.Int || column.Type == plan.Float }
+
+// difference returns the comparison that the figure shows.
+func (d *data) difference(stat analysis.Stat) analysis.Estimate {
+	if d.Percent {
+		return stat.Percent
+	}
+	return stat.Difference
+}
+
+func gather(keys spec.Figure, result *analysis.Result) (*data, error) {
+	d := &data{Figure: keys, result: result, tracks: map[[2]int]*track{}, front: map[[2]int]struct{}{}, fewestSeeds: math.MaxInt}
+	d.xKey = slices.IndexFunc(result.Query.By, func(c plan.Column) bool { return c.Name == d.X.Name })
+	if result.Len == 0 {
+		return nil, badinput.Errorf("no row of the %s table is selected; check where", d.Table.Name)
+	}
+	views := len(d.views())
+	if points := result.Len * len(d.Y) * views / len(d.Units()); points > maxPoints {
+		return nil, badinput.Errorf("has %d points, and the limit is %d; select fewer with where", points, maxPoints)
+	}
+	i := 0
+	for group := range result.Groups() {
+		d.add(i, group)
+		i++
+		switch {
+		case len(d.panels.all)*views > maxPanels:
+			return nil, badinput.Errorf("would have more than %d panels; select fewer values with where, or put the column on x", maxPanels)
+		case len(d.curves.all) > maxCurves:
+			return nil, badinput.Errorf("would have more than %d curves; select fewer values with where, or put the column on x", maxCurves)
+		case len(d.categories.all) > maxCategories:
+			return nil, badinput.Errorf("would have more than %d values of %s to name on its x axis; select fewer with where", maxCategories, d.X.Name)
+		}
+	}
+	return d, nil
+}
+
+func (d *data) add(index int, group analysis.Group) {
+	// A group's values are in the order of [spec.Figure.Keys].
+	by, along := len(d.Panel), len(d.Panel)+len(d.By)
+	key := [2]int{d.panels.add(group.Values[:by]), d.curves.add(group.Values[by:along])}
+	t := d.tracks[key]
+	if t == nil {
+		t = &track{baseline: true, values: make([][]chart.Value, len(d.Y)), differences: make([][]chart.Value, len(d.Y))}
+		d.tracks[key] = t
+	}
+	t.baseline = t.baseline && group.IsBaseline
+	t.groups, t.x = append(t.groups, index), append(t.x, d.x(group))
+	if len(d.Along) > 0 {
+		t.knobs = append(t.knobs, group.Values[along:along+len(d.Along)])
+	}
+	if d.Reference != nil {
+		t.reference = append(t.reference, group.Stats[len(group.Stats)-1].Mean.Value)
+	}
+	for y, stat := range group.Stats[:len(d.Y)] {
+		if d.showsValues() {
+			t.values[y] = append(t.values[y], d.value(stat.Mean))
+		}
+		if d.showsDifferences() {
+			t.differences[y] = append(t.differences[y], d.value(d.difference(stat)))
+		}
+	}
+}
+
+// x is NaN for a null that has no category to stand in.
+func (d *data) x(group analysis.Group) chart.Value {
+	switch {
+	case d.xKey < 0:
+		return d.value(group.Stats[len(d.Y)].Mean)
+	case d.categorical():
+		return chart.Exact(float64(d.categories.add(group.Values[d.xKey : d.xKey+1])))
+	}
+	if x, ok := spec.Number(group.Values[d.xKey]); ok {
+		return chart.Exact(x)
+	}
+	return chart.Exact(math.NaN())
+}
+
+// value also notes what the caption will say of seeds.
+func (d *data) value(e analysis.Estimate) chart.Value {
+	if e.N > 0 {
+		d.fewestSeeds, d.mostSeeds = min(d.fewestSeeds, e.N), max(d.mostSeeds, e.N)
+		d.spread = d.spread || e.N > 1 && e.Low != e.High
+	}
+	return chart.Value{At: e.Value, Low: e.Low, High: e.High}
+}
+
+// order returns the track's points in the order that a line joins them.
+func (t *track) order() []int {
+	order := make([]int, len(t.x))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int {
+		if t.knobs != nil {
+			return slices.CompareFunc(t.knobs[a], t.knobs[b], compareValues)
+		}
+		return cmp.Compare(t.x[a].At, t.x[b].At)
+	})
+	return order
+}
+
+// compareValues puts null first, numbers by size and the rest by spelling.
+func compareValues(a, b any) int {
+	x, isNumber := spec.Number(a)
+	y, isToo := spec.Number(b)
+	if isNumber && isToo {
+		return cmp.Compare(x, y)
+	}
+	return cmp.Compare(plan.Format(a), plan.Format(b))
+}
+
+// markFront finds the points of a panel that no other matches on both axes and
+// beats on one. Less is better.
+func (d *data) markFront(panel, y int, v view) {
+	type candidate struct {
+		x, y  float64
+		group int
+	}
+	var all []candidate
+	for curve := range d.curves.all {
+		if t := d.tracks[[2]int{panel, curve}]; t != nil {
+			for i, value := range v.of(t)[y] {
+				if !math.IsNaN(t.x[i].At + value.At) {
+					all = append(all, candidate{t.x[i].At, value.At, t.groups[i]})
+				}
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.y, b.y)) })
+	best := candidate{y: math.Inf(1)}
+	for _, c := range all {
+		if c.y < best.y || c.y == best.y && c.x == best.x {
+			best, d.front[[2]int{c.group, y}] = c, struct{}{}
+		}
+	}
+}
+
+func (d *data) onFront(group, y int) bool {
+	_, on := d.front[[2]int{group, y}]
+	return on
+}

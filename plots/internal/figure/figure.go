@@ -1,0 +1,128 @@
+// Package figure turns a figure's keys and stored results into a chart and the
+// table of its numbers. The statistics are those of package analysis.
+package figure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/wattsweep/wattsweep/internal/analysis"
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/spec"
+	"github.com/wattsweep/wattsweep/plots/internal/chart"
+)
+
+// Limits on one figure.
+const (
+	maxCurves     = 60
+	maxPanels     = 48
+	maxCategories = 120
+	maxPoints     = 2_000_000
+)
+
+// A Figure is ready to be drawn.
+type Figure struct {
+	Chart    chart.Chart
+	Warnings []string // for standard error; the chart has them too
+
+	data *data
+}
+
+// Make reads the results that a figure shows.
+func Make(ctx context.Context, source analysis.Source, keys spec.Figure) (*Figure, error) {
+	result, err := analysis.Aggregate(ctx, source, query(keys))
+	if err != nil {
+		return nil, withRemedy(err, keys)
+	}
+	d, err := gather(keys, result)
+	if err != nil {
+		return nil, err
+	}
+	f := &Figure{Chart: d.compose(source.Plan()), data: d}
+	f.Chart.Notes = d.caption()
+	for _, note := range result.Notes {
+		text := strings.ReplaceAll(note.Text, " groups", " points")
+		switch note.Kind {
+		case analysis.Missing:
+			f.Warnings, f.Chart.Warnings = append(f.Warnings, text), append(f.Chart.Warnings, sentence(text))
+		case analysis.Absent, analysis.Unpaired, analysis.Unlike:
+			f.Warnings, f.Chart.Notes = append(f.Warnings, text), append(f.Chart.Notes, sentence(text))
+		case analysis.Nulls:
+			f.Chart.Notes = append(f.Chart.Notes, sentence(text))
+		case analysis.Unbounded:
+			if keys.Percent {
+				f.Chart.Notes = append(f.Chart.Notes, sentence(text))
+			}
+		}
+	}
+	return f, nil
+}
+
+func query(keys spec.Figure) analysis.Query {
+	return analysis.Query{Table: keys.Table.Name, Where: keys.Where, By: keys.Keys(), Metrics: keys.Metrics(), Baseline: keys.Baseline}
+}
+
+// withRemedy words the error for a parameter that still varies in a figure's terms.
+func withRemedy(err error, keys spec.Figure) error {
+	mixed, ok := errors.AsType[*analysis.MixedError](err)
+	if !ok {
+		return err
+	}
+	places := "by or panel"
+	if keys.X.Role == plan.Metric {
+		places = "along, by or panel"
+	}
+	return badinput.Errorf("%s; add %s to %s, or select one value with where",
+		strings.Replace(mixed.Cause(), "one group", "one point", 1), strings.Join(mixed.Needed, ", "), places)
+}
+
+// caption says what the marks stand for and which runs they come from.
+func (d *data) caption() []string {
+	notes := []string{d.seedNote()}
+	if len(d.Baseline) > 0 && d.mostSeeds > 1 {
+		notes = append(notes, "Differences are paired by seed.")
+	}
+	if d.labelled() {
+		notes = append(notes, "Labels give the value of the setting in brackets.")
+	}
+	if d.Pareto {
+		notes = append(notes, "No other mean is as low on both axes as one on the front.")
+	}
+	var selected []string
+	for _, condition := range d.Where {
+		if condition.Column.Name != plan.SeedColumn && (condition.Single() || condition.Range != nil) {
+			selected = append(selected, conditionName(condition))
+		}
+	}
+	if len(selected) > 0 {
+		notes = append(notes, "Shown for "+strings.Join(selected, ", ")+".")
+	}
+	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+}
+
+func (d *data) seedNote() string {
+	seed, _ := d.Where.Find(plan.SeedColumn)
+	switch {
+	case d.mostSeeds == 0:
+		return ""
+	case len(seed.Values) == 1:
+		return fmt.Sprintf("Seed %v alone, so there are no intervals.", seed.Values[0])
+	case d.mostSeeds == 1:
+		return "Each point is from one seed, so there are no intervals."
+	}
+	seeds := fmt.Sprintf("Means of %s seeds", chart.Number(float64(d.mostSeeds)))
+	if d.fewestSeeds < d.mostSeeds {
+		seeds = fmt.Sprintf("Means of %d to %d seeds", d.fewestSeeds, d.mostSeeds)
+	}
+	switch {
+	case !d.spread:
+		return seeds + ", which all give the same values."
+	case d.kind() == chart.Line:
+		return seeds + "; bands are 95% confidence intervals."
+	}
+	return seeds + "; whiskers are 95% confidence intervals."
+}
