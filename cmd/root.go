@@ -33,6 +33,8 @@ Exit status: 0 done, 1 a run or a write failed, 2 bad usage or input, 130 interr
 		a.planCommand(),
 		a.runCommand(),
 		a.plotCommand(),
+		a.summaryCommand(),
+		a.claimsCommand(),
 		a.statusCommand(),
 		a.mergeCommand(),
 		a.versionCommand(),

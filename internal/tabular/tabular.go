@@ -4,6 +4,8 @@ package tabular
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"encoding/csv"
 	"encoding/json"
 	"io"
@@ -69,14 +71,17 @@ func ParseFormat(name string) (Format, error) {
 	return Format(strings.ToLower(name)), nil
 }
 
-// Write streams the table.
-func (t Table) Write(w io.Writer, format Format) error {
-	// A bufio.Writer keeps its first error for Flush.
+// Write streams the table, and stops early if ctx ends.
+func (t Table) Write(ctx context.Context, w io.Writer, format Format) error {
+	rows := t.Rows
+	t.Rows = func(yield func([]any) bool) {
+		rows(func(row []any) bool { return ctx.Err() == nil && yield(row) })
+	}
 	out := bufio.NewWriter(w)
 	var lines iter.Seq[string]
 	switch format {
 	case CSV:
-		return t.writeCSV(out)
+		return cmp.Or(t.writeCSV(out), ctx.Err())
 	case JSON:
 		lines = t.json
 	case Markdown:
@@ -87,8 +92,8 @@ func (t Table) Write(w io.Writer, format Format) error {
 		lines = t.text
 	}
 	for line := range lines {
-		if _, err := out.WriteString(line + "\n"); err != nil {
-			return err
+		if _, err := out.WriteString(line + "\n"); err != nil || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
 		}
 	}
 	return out.Flush()

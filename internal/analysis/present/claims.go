@@ -1,6 +1,7 @@
 package present
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"math"
@@ -15,7 +16,7 @@ import (
 
 // WriteClaims writes the verdicts in a format. As text, a check shows its
 // weakest comparison, or with all set every one; JSON always has them all.
-func WriteClaims(w io.Writer, outcomes []analysis.Outcome, format tabular.Format, all bool) error {
+func WriteClaims(ctx context.Context, w io.Writer, outcomes []analysis.Outcome, format tabular.Format, all bool) error {
 	switch format {
 	case tabular.JSON:
 		return writeJSON(w, outcomes)
@@ -23,10 +24,13 @@ func WriteClaims(w io.Writer, outcomes []analysis.Outcome, format tabular.Format
 		_, err := io.WriteString(w, claimsText(outcomes, all))
 		return err
 	}
-	return claimsTable(outcomes).Write(w, format)
+	return claimsTable(outcomes).Write(ctx, w, format)
 }
 
 func claimsText(outcomes []analysis.Outcome, all bool) string {
+	if len(outcomes) == 0 {
+		return ""
+	}
 	var out strings.Builder
 	line := func(verdict analysis.Verdict, text string) {
 		fmt.Fprintf(&out, "%-9s  %s\n", verdict, tabular.Plain(text))
@@ -51,6 +55,19 @@ func claimsText(outcomes []analysis.Outcome, all bool) string {
 		fmt.Fprintf(&out, "For every claim: %s.\n", tabular.Plain(note))
 	}
 	return out.String()
+}
+
+// AllNotes returns the claims' notes, each once.
+func AllNotes(outcomes []analysis.Outcome) []string {
+	var notes []string
+	for _, o := range outcomes {
+		for _, note := range o.Notes {
+			if !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+	}
+	return notes
 }
 
 // SharedNotes returns the notes that all of several claims have.

@@ -1,0 +1,86 @@
+package cmd
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wattsweep/wattsweep/internal/analysis/present"
+	"github.com/wattsweep/wattsweep/internal/tabular"
+	"github.com/wattsweep/wattsweep/results"
+)
+
+// briefRows bounds the summary that ends a run.
+const briefRows = 16
+
+func (a *app) summaryCommand() *cobra.Command {
+	var (
+		asked  present.SummaryFlags
+		format string
+	)
+	command := &cobra.Command{
+		Use:   "summary DIR",
+		Short: "Tabulate means, 95% intervals and paired differences",
+		Long: `Summary gives each metric's mean over seeds with its 95% Student interval: by
+default, the main metrics at every point of the sweep. With a baseline it adds
+the difference from that, paired by seed, and the same as a percent.
+
+It never averages over a parameter: one that varies inside a group is an error.`,
+		Example: `  wattsweep summary out/stolf
+  wattsweep summary out/stolf --where poisson.load=0.8 --baseline scenario=BestFit
+  wattsweep summary out/stolf --metric energy_kwh,boots --format csv`,
+		Args:              one("one results folder"),
+		ValidArgsFunction: completeFolders,
+		RunE: func(command *cobra.Command, args []string) error {
+			format, err := tabular.ParseFormat(format)
+			if err != nil {
+				return err
+			}
+			folder, err := a.open(args[0])
+			if err != nil {
+				return err
+			}
+			summary, err := present.Summarize(command.Context(), folder, asked)
+			if err != nil {
+				return err
+			}
+			defer a.passOnNotes(summary)
+			return summary.Table().Write(command.Context(), a.stdout, format)
+		},
+	}
+	flags := command.Flags()
+	flags.StringSliceVar(&asked.Metrics, "metric", nil, "show the metrics `M,...` (default: the main ones)")
+	flags.StringSliceVar(&asked.By, "by", nil, "group by `COL,...` (default: the scenario and whatever else varies)")
+	flags.StringArrayVar(&asked.Where, "where", nil, "keep the runs with `COL=VALUE`, COL=A,B or COL=MIN..MAX")
+	flags.StringArrayVar(&asked.Baseline, "baseline", nil, "compare with the runs that have `COL=VALUE`")
+	addTableFormatFlag(command, &format)
+	return command
+}
+
+func addTableFormatFlag(command *cobra.Command, format *string) {
+	command.Flags().StringVar(format, "format", string(tabular.Text), "write as `FORMAT`: "+strings.Join(tabular.Formats(), ", "))
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(tabular.Formats(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+}
+
+func (a *app) passOnNotes(summary present.Summary) {
+	for _, note := range summary.Notes {
+		a.warn("note: %s", tabular.Plain(note.Text))
+	}
+}
+
+// printBriefSummary ends a run with its main metrics, in a few rows.
+func (a *app) printBriefSummary(ctx context.Context, folder *results.Folder) error {
+	summary, err := present.Summarize(ctx, folder, present.SummaryFlags{})
+	if err != nil {
+		return err
+	}
+	table, legend := summary.Brief(briefRows)
+	a.printf("\n")
+	if err := table.Write(ctx, a.stdout, tabular.Text); err != nil {
+		return err
+	}
+	a.printf("%s. For more: %s\n", legend, a.commandLine("summary", folder.Dir()))
+	a.passOnNotes(summary)
+	return nil
+}
