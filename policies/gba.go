@@ -19,10 +19,13 @@ func (*gba) Allocate(v *mapreduce.View, task mapreduce.Task) int {
 	if task.Kind == mapreduce.Reduce {
 		return nearLastMap(v, task)
 	}
-	// The groups before that of the first free slot are full.
-	first := anyNode(v, mapreduce.Map)
-	if node, ok := nearBlock(v, task, v.GroupOf(first)); ok {
-		return node
+	for group := range v.Groups() {
+		if first, ok := v.FirstFree(v.Group(group), mapreduce.Map); ok {
+			if node, ok := nearBlock(v, task, group); ok {
+				return node
+			}
+			return first
+		}
 	}
-	return first
+	return anyNode(v, mapreduce.Map)
 }

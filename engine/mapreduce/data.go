@@ -109,11 +109,45 @@ func evenShare(total, parts, i int) int { return total*(i+1)/parts - total*i/par
 // replicas returns the nodes that hold a block, by group.
 func (d *data) replicas(block int) []int32 { return d.holders[block*d.groups:][:d.groups] }
 
-// draw returns the block that a map reads.
-func (d *data) draw(rand *engine.Rand) int {
-	first, count := d.hot, d.blocks-d.hot
-	if rand.Float64() < d.hotAccess {
-		first, count = 0, d.hot
+// reads is the sequence of blocks that maps read, in order of their submission.
+type reads struct {
+	data    *data
+	rand    *engine.Rand
+	drawn   [256]int32
+	left    int
+	fetched int32
+}
+
+func newReads(d *data, run *sim.Run) reads { return reads{data: d, rand: run.Rand("block")} }
+
+func (r *reads) next() int {
+	if r.left == 0 {
+		r.draw()
 	}
-	return first + rand.IntN(count)
+	r.left--
+	return int(r.drawn[r.left])
+}
+
+func (r *reads) draw() {
+	d, rand := r.data, *r.rand
+	first, count := [2]int{d.hot, 0}, [2]int{d.blocks - d.hot, d.hot}
+	for i := range r.drawn {
+		set := 0 // cold; an index costs less than a branch that cannot be foreseen
+		if rand.Float64() < d.hotAccess {
+			set = 1
+		}
+		r.drawn[i] = int32(first[set] + rand.IntN(count[set]))
+	}
+	*r.rand, r.left = rand, len(r.drawn)
+	r.fetched = touch(d.holders, d.groups, r.drawn[:])
+}
+
+// touch brings some rows of a table into the processor's cache. The waits for
+// memory overlap here, where they would come one after another in use.
+// The result only keeps the compiler from dropping the loads.
+func touch(table []int32, width int, rows []int32) (sum int32) {
+	for _, row := range rows {
+		sum += table[int(row)*width]
+	}
+	return sum
 }

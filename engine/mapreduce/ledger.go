@@ -13,7 +13,7 @@ import (
 type ledger struct {
 	params *params
 	span   engine.Time
-	now    engine.Time
+	due    engine.Time // when a step or a window next ends
 	closed bool
 
 	account  *grid.Account
@@ -21,7 +21,6 @@ type ledger struct {
 	total    gauge
 	racks    []gauge
 	bound    bound
-	running  [kinds]int
 
 	step    engine.Time
 	steps   []step
@@ -80,28 +79,30 @@ func openLedger(p *params, span engine.Time) (ledger, error) {
 		l.steps = make([]step, (span-1)/l.step+1)
 		l.stepEnd = l.step
 	}
+	l.plan()
 	return l, err
 }
 
-// advance moves the ledger's clock.
+// advance ends the step or the bound's window, if the clock has reached its end.
+// The clock must not pass l.due without it.
 func (l *ledger) advance(now engine.Time) {
-	if l.closed {
+	if now < l.due {
 		return
 	}
-	for now > l.stepEnd {
-		l.endStep(l.stepEnd)
+	if now == l.stepEnd {
+		l.endStep(now)
 	}
-	for now > l.bound.start+boundWindow {
-		l.countBusy(l.bound.start + boundWindow)
-		l.bound.endWindow(l.params, l.now)
+	if now == l.bound.start+boundWindow {
+		l.bound.endWindow(l.params, now)
 	}
-	l.countBusy(now)
+	l.plan()
 }
 
-func (l *ledger) countBusy(until engine.Time) {
-	l.bound.busy[Map] += int64(until-l.now) * int64(l.running[Map])
-	l.bound.busy[Reduce] += int64(until-l.now) * int64(l.running[Reduce])
-	l.now = until
+// plan sets when advance is next due. What ends with the span is left to close.
+func (l *ledger) plan() {
+	if l.due = min(l.stepEnd, l.bound.start+boundWindow); l.due >= l.span {
+		l.due = calendar.Never
+	}
 }
 
 func (l *ledger) endStep(at engine.Time) {
@@ -111,16 +112,16 @@ func (l *ledger) endStep(at engine.Time) {
 	l.stepEnd += l.step
 }
 
-// change records that a rack's usage changes now.
-func (l *ledger) change(rack int32, change usage) {
+// change records that a rack's usage changes.
+func (l *ledger) change(now engine.Time, rack int32, change usage) {
 	if l.closed {
 		return
 	}
-	l.racks[rack].add(l.now, change)
-	l.inStep.add(l.now, change)
-	l.total.add(l.now, change)
+	l.racks[rack].add(now, change)
+	l.inStep.add(now, change)
+	l.total.add(now, change)
 	level := l.total.level
-	l.account.Set(l.now, l.params.watts(float64(level.racks), float64(level.nodes), float64(level.active)))
+	l.account.Set(now, l.params.watts(float64(level.racks), float64(level.nodes), float64(level.active)))
 }
 
 // close ends the span, once the clock is there.
@@ -166,27 +167,4 @@ func (l *ledger) respond(kind Kind, submitted engine.Time, tasks int, response f
 		step.tasks += int64(tasks)
 		step.response += response
 	}
-}
-
-// A bound is the least energy that could keep the same slots busy. That power
-// is convex in the busy slots, so taking their mean over a window keeps it a
-// lower bound.
-type bound struct {
-	start  engine.Time  // of the current window
-	busy   [kinds]int64 // slot-microseconds in it
-	joules float64
-}
-
-const boundWindow = engine.Minute
-
-func (b *bound) endWindow(p *params, end engine.Time) {
-	length, active := end-b.start, 0.0
-	for kind, busy := range b.busy {
-		if busy > 0 {
-			active = max(active, float64(busy)/float64(length)/float64(p.slots(Kind(kind))))
-		}
-	}
-	nodes := max(active, float64(p.nodesPerGroup()))
-	watts := p.watts(nodes/float64(p.NodesPerRack), nodes, active)
-	*b = bound{start: end, joules: b.joules + float64(watts*length.Seconds())}
 }

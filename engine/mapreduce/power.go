@@ -16,15 +16,15 @@ const (
 	stopping
 )
 
+// A node is small, so that all of them fit in the processor's cache.
 type node struct {
-	idleSince engine.Time
-	free      [kinds]int32 // slots, of which there are none unless it is on
-	tasks     int32
-	rack      int32
-	group     int32
-	state     state
-	wanted    bool // woken, but it must first stop or wait for its rack
-	watched   bool // it has an entry in idleChecks
+	free    [kinds]int16 // slots, of which there are none unless it is on
+	rack    int32
+	tasks   int16
+	group   uint8
+	state   state
+	wanted  bool // woken, but it must first stop or wait for its rack
+	watched bool // it has an entry in idleChecks
 }
 
 type rack struct {
@@ -46,6 +46,7 @@ func (s *simulation) buildCluster(p *params) {
 	s.nodes = make([]node, p.nodes())
 	s.racks = make([]rack, p.Groups*p.RacksPerGroup)
 	s.free = [kinds]bitset.Set{bitset.New(p.nodes()), bitset.New(p.nodes())}
+	s.idleSince = make([]engine.Time, p.nodes())
 	s.asleep = bitset.New(p.nodes())
 	for g := range p.Groups {
 		s.groups = append(s.groups, Nodes{g * p.nodesPerGroup(), (g + 1) * p.nodesPerGroup()})
@@ -54,11 +55,11 @@ func (s *simulation) buildCluster(p *params) {
 		s.racks[r].nodes = Nodes{r * p.NodesPerRack, (r + 1) * p.NodesPerRack}
 		if r < p.RacksPerGroup {
 			s.racks[r].state, s.racks[r].nodesUp = on, int32(p.NodesPerRack)
-			s.ledger.change(int32(r), usage{racks: 1, nodes: p.NodesPerRack})
+			s.ledger.change(s.now, int32(r), usage{racks: 1, nodes: p.NodesPerRack})
 		}
 	}
 	for i := range s.nodes {
-		s.nodes[i] = node{rack: int32(i / p.NodesPerRack), group: int32(i / p.nodesPerGroup())}
+		s.nodes[i] = node{rack: int32(i / p.NodesPerRack), group: uint8(i / p.nodesPerGroup())}
 		if i < p.nodesPerGroup() {
 			s.openNode(i)
 		} else {
@@ -138,7 +139,7 @@ func (s *simulation) endTransition(t transition) {
 
 func (s *simulation) startRack(rack int32) {
 	s.racks[rack].state, s.racks[rack].wanted = starting, false
-	s.ledger.change(rack, usage{racks: 1})
+	s.ledger.change(s.now, rack, usage{racks: 1})
 	s.transitions.Push(s.now+s.rackTransition, transition{int(rack), true})
 }
 
@@ -154,7 +155,7 @@ func (s *simulation) rackStarted(rack int32) {
 
 func (s *simulation) rackStopped(rack int32) {
 	s.racks[rack].state = off
-	s.ledger.change(rack, usage{racks: -1})
+	s.ledger.change(s.now, rack, usage{racks: -1})
 	if s.racks[rack].wanted {
 		s.startRack(rack)
 	}
@@ -164,7 +165,7 @@ func (s *simulation) startNode(node int) {
 	n := &s.nodes[node]
 	n.state, n.wanted = starting, false
 	s.racks[n.rack].nodesUp++
-	s.ledger.change(n.rack, usage{nodes: 1})
+	s.ledger.change(s.now, n.rack, usage{nodes: 1})
 	s.transitions.Push(s.now+s.nodeTransition, transition{index: node})
 }
 
@@ -185,7 +186,7 @@ func (s *simulation) openNode(node int) {
 	s.nodes[node].state = on
 	for kind, slots := range s.slots {
 		if slots > 0 {
-			s.nodes[node].free[kind] = int32(slots)
+			s.nodes[node].free[kind] = int16(slots)
 			s.vacant[kind] += slots
 			s.free[kind].Add(node)
 		}
@@ -196,16 +197,17 @@ func (s *simulation) openNode(node int) {
 // however often it falls idle: a check that comes too soon is put off.
 func (s *simulation) fallIdle(node int) {
 	n := &s.nodes[node]
-	n.idleSince = s.now
+	s.idleSince[node] = s.now
 	if n.group > 0 && !n.watched {
 		n.watched = true
 		s.idleChecks.Push(s.now+s.idleTimeout, node)
+		s.horizon = min(s.horizon, s.now+s.idleTimeout)
 	}
 }
 
 func (s *simulation) checkIdle(node int) {
 	n := &s.nodes[node]
-	switch due := n.idleSince + s.idleTimeout; {
+	switch due := s.idleSince[node] + s.idleTimeout; {
 	case n.tasks > 0:
 		n.watched = false
 	case due > s.now:
@@ -218,7 +220,7 @@ func (s *simulation) checkIdle(node int) {
 
 func (s *simulation) stopNode(node int) {
 	n := &s.nodes[node]
-	n.state, n.free = stopping, [kinds]int32{}
+	n.state, n.free = stopping, [kinds]int16{}
 	for kind, slots := range s.slots {
 		s.vacant[kind] -= slots
 		s.free[kind].Remove(node)
@@ -232,7 +234,7 @@ func (s *simulation) nodeStopped(node int) {
 	r := &s.racks[n.rack]
 	n.state = off
 	r.nodesUp--
-	s.ledger.change(n.rack, usage{nodes: -1})
+	s.ledger.change(s.now, n.rack, usage{nodes: -1})
 	switch {
 	case n.wanted:
 		s.startNode(node)

@@ -3,7 +3,6 @@ package mapreduce_test
 import (
 	"math"
 	"slices"
-	"testing"
 
 	"github.com/wattsweep/wattsweep/engine"
 	"github.com/wattsweep/wattsweep/engine/mapreduce"
@@ -89,11 +88,43 @@ func equal(t failer, what string, got, want float64) {
 	near(t, what, got, want, 1e-9)
 }
 
-func benchmark(b *testing.B, s setup) {
-	var tasks int64
-	for b.Loop() {
-		o := s.run(b)
-		tasks += o.Maps + o.Reduces
+// A script is a workload of given jobs.
+type script struct {
+	span engine.Time
+	jobs []mapreduce.Job
+}
+
+func (s script) Demand(*mapreduce.Setting) (mapreduce.Demand, error) {
+	return mapreduce.Demand{Span: s.span, Jobs: slices.Values(s.jobs)}, nil
+}
+
+// job makes a job from times in seconds.
+func job(submit float64, maps []float64, reduces ...float64) mapreduce.Job {
+	j := mapreduce.Job{Submit: engine.Seconds(submit)}
+	for _, s := range maps {
+		j.Maps = append(j.Maps, engine.Seconds(s))
 	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(tasks), "ns/task")
+	for _, s := range reduces {
+		j.Reduces = append(j.Reduces, engine.Seconds(s))
+	}
+	return j
+}
+
+type allocator func(*mapreduce.View, mapreduce.Task) int
+
+func (f allocator) Allocate(v *mapreduce.View, task mapreduce.Task) int { return f(v, task) }
+
+type activator func(*mapreduce.View) []int
+
+func (f activator) Activate(v *mapreduce.View) []int { return f(v) }
+
+// tiny returns two groups of one node, with one slot of each kind and one
+// block, and the paper's powers and times. A node draws 150 W idle and 750 W
+// active, and a rack 5,000 W.
+func tiny(spanS float64, jobs ...mapreduce.Job) setup {
+	s := paper("gba", "in_order")
+	s.workload = script{engine.Seconds(spanS), jobs}
+	s.Groups, s.RacksPerGroup, s.NodesPerRack, s.MapSlots, s.ReduceSlots = 2, 1, 1, 1, 1
+	s.GroupDataTB, s.BlockMB, s.HotShare, s.Theta = 0.001, 1000, 0, 0
+	return s
 }

@@ -15,10 +15,11 @@ import (
 // A simulation is one run. This file moves its clock, tasks.go runs its tasks,
 // power.go switches its nodes and racks, and ledger.go measures it.
 type simulation struct {
-	run  *sim.Run
-	now  engine.Time
-	span engine.Time
-	err  error // the first failure, which stops the clock
+	run     *sim.Run
+	now     engine.Time
+	span    engine.Time
+	horizon engine.Time // where the step under way will stop
+	err     error       // the first failure, which stops the clock
 
 	allocator    Allocator
 	activator    Activator
@@ -34,7 +35,7 @@ type simulation struct {
 	waking int               // how many nodes are woken and not yet on
 
 	data       data
-	blockRand  *engine.Rand
+	reads      reads
 	waitingFor []int32 // by node, the waiting maps that read one of its blocks
 
 	jobs       []job
@@ -42,12 +43,13 @@ type simulation struct {
 	unfinished int     // tasks, submitted or not
 	vacant     [kinds]int
 	queues     [kinds]fifo.Queue[task]
-	released   []release // in this instant
-	submitted  bool      // whether any task was, in this instant
+	released   []int32 // the jobs whose last map ended in this instant
+	submitted  bool    // whether any task was in this instant
 
-	endings     *calendar.Queue[ending]
+	events      *calendar.Queue
 	transitions calendar.Heap[transition]
 	idleChecks  calendar.Heap[int]
+	idleSince   []engine.Time // by node
 
 	rackTransition, nodeTransition, idleTimeout engine.Time
 	switchRead, uplinkRead                      engine.Time
@@ -62,9 +64,8 @@ func newSimulation(p *params, run *sim.Run, span engine.Time) (*simulation, erro
 		allocator:      run.Policies[allocateSlot].(Allocator),
 		activator:      run.Policies[activateSlot].(Activator),
 		slots:          [kinds]int{p.MapSlots, p.ReduceSlots},
-		blockRand:      run.Rand("block"),
 		waitingFor:     make([]int32, p.nodes()),
-		endings:        calendar.New[ending](),
+		events:         calendar.New(),
 		rackTransition: engine.Seconds(p.RackTransitionS),
 		nodeTransition: engine.Seconds(p.NodeTransitionS),
 		idleTimeout:    engine.Seconds(p.IdleTimeoutS),
@@ -80,6 +81,7 @@ func newSimulation(p *params, run *sim.Run, span engine.Time) (*simulation, erro
 	if s.data, err = placeData(p, run); err != nil {
 		return nil, err
 	}
+	s.reads = newReads(&s.data, run)
 	s.buildCluster(p)
 	return s, nil
 }
@@ -99,7 +101,7 @@ func (s *simulation) simulate(jobs iter.Seq[Job]) (sim.Result, error) {
 		s.fail(s.ledger.close(s.backlog()))
 	}
 	for s.unfinished > 0 && s.alive() {
-		if s.step(calendar.Never); s.now == calendar.Never {
+		if s.step(calendar.Never); s.now == calendar.Never && s.unfinished > 0 {
 			s.fail(errors.New("the run stalled: tasks wait, and nothing is left that could free a slot for them"))
 		}
 	}
@@ -116,8 +118,9 @@ func (s *simulation) runUntil(t engine.Time) {
 	}
 }
 
-// step ends the current instant with its decisions, and begins the next, no
-// later than limit, with its completions and the reduces that they release.
+// step ends the current instant with its decisions. It then moves to the next
+// instant at which more happens than the end of a task, but not past limit,
+// and begins that with its completions and the reduces that they release.
 func (s *simulation) step(limit engine.Time) {
 	if s.submitted {
 		s.submitted = false
@@ -128,21 +131,18 @@ func (s *simulation) step(limit engine.Time) {
 		s.checkIdle(s.idleChecks.Pop())
 	}
 
-	s.now = s.endings.Advance(min(limit, s.transitions.Next(), s.idleChecks.Next()))
+	s.horizon = min(limit, s.transitions.Next(), s.idleChecks.Next(), s.ledger.due)
+	s.endTasks()
+	s.now = s.horizon
 	if s.now == calendar.Never {
 		return
 	}
-	s.ledger.advance(s.now)
 
-	for e, ok := s.endings.Pop(s.now); ok; e, ok = s.endings.Pop(s.now) {
-		s.end(e)
-	}
+	s.ledger.advance(s.now)
 	for s.transitions.Next() == s.now {
 		s.endTransition(s.transitions.Pop())
 	}
-	if len(s.released) > 0 {
-		s.submitReduces()
-	}
+	s.submitReduces()
 }
 
 func (s *simulation) backlog() int { return s.queues[Map].Len() + s.queues[Reduce].Len() }

@@ -3,6 +3,7 @@ package mapreduce
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/wattsweep/wattsweep/engine"
 	"github.com/wattsweep/wattsweep/internal/trace"
@@ -88,6 +89,7 @@ func (w *swim) durations(to []engine.Time, p phase, mbPerS float64) []engine.Tim
 		return to
 	}
 	duration := engine.Seconds(w.TaskStartS + float64(p.bytes)/float64(p.tasks)/(mbPerS*1e6))
+	to = slices.Grow(to, int(p.tasks))
 	for range p.tasks {
 		to = append(to, duration)
 	}

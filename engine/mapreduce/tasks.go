@@ -2,12 +2,15 @@ package mapreduce
 
 import "github.com/wattsweep/wattsweep/engine"
 
-// A job is in one of two phases: its maps, then its reduces.
+// A job is in one of two phases: its maps, then its reduces. A task's end is
+// known when it starts, so a phase is settled once its last task has started.
 type job struct {
 	submitted engine.Time // when the tasks of this phase were
-	response  float64     // the sum over those that have ended, in microseconds
 	tasks     int32       // of this phase
-	left      int32       // of those, the ones that have not ended
+	unstarted int32
+	response  float64     // the sum over those that have started, in microseconds
+	lastEnd   engine.Time // the latest of their ends
+	lastNode  int32       // and where that is
 	reduces   []engine.Time
 }
 
@@ -18,17 +21,13 @@ type task struct {
 	block    int32
 }
 
-// An ending is the event that a running task ends.
-type ending struct {
-	job  int32
-	slot uint32 // node × kinds + kind, so that an event takes 16 bytes
-}
-
-// A release is a job whose last map has ended, on a node.
-type release struct {
-	job  int32
-	node int
-}
+// An event in the calendar is a number with a tag in its two lowest bits.
+// The tag is either a Kind, for the end of such a task on that node, or
+// releaseTag, for the end of that job's last map.
+const (
+	tagBits    = 2
+	releaseTag = kinds
+)
 
 // checkJob fails the run if the workload's next job is not one it can take.
 func (s *simulation) checkJob(j Job) {
@@ -61,7 +60,7 @@ func (s *simulation) arrive(j Job) {
 	id := s.openJob(j)
 	s.ledger.offer(j)
 	for _, duration := range j.Maps {
-		block := s.data.draw(s.blockRand)
+		block := s.reads.next()
 		s.submit(task{duration, id, int32(block)}, Task{Kind: Map, Block: block, LastMap: -1})
 	}
 }
@@ -79,7 +78,8 @@ func (s *simulation) openJob(j Job) (id int32) {
 }
 
 func (j *job) begin(now engine.Time, tasks int) {
-	j.submitted, j.response, j.tasks, j.left = now, 0, int32(tasks), int32(tasks)
+	j.submitted, j.lastEnd, j.response = now, now, 0
+	j.tasks, j.unstarted = int32(tasks), int32(tasks)
 }
 
 func (s *simulation) closeJob(id int32) {
@@ -91,11 +91,12 @@ func (s *simulation) closeJob(id int32) {
 }
 
 func (s *simulation) submitReduces() {
-	for _, r := range s.released {
-		j := &s.jobs[r.job]
+	for _, id := range s.released {
+		j := &s.jobs[id]
+		shown := Task{Kind: Reduce, Block: -1, LastMap: int(j.lastNode)}
 		j.begin(s.now, len(j.reduces))
 		for _, duration := range j.reduces {
-			s.submit(task{duration, r.job, -1}, Task{Kind: Reduce, Block: -1, LastMap: r.node})
+			s.submit(task{duration, id, -1}, shown)
 		}
 	}
 	s.released = s.released[:0]
@@ -104,14 +105,14 @@ func (s *simulation) submitReduces() {
 // submit starts a task where the allocator says, or queues it if no slot is
 // free. Freed slots empty the queue first, so a task never overtakes another.
 func (s *simulation) submit(t task, shown Task) {
+	if !s.alive() {
+		return
+	}
 	kind := shown.Kind
 	s.submitted = true
 	if s.vacant[kind] == 0 {
 		s.queues[kind].Push(t)
 		s.countWaiting(t, 1)
-		return
-	}
-	if !s.alive() {
 		return
 	}
 	node := s.allocator.Allocate(&s.allocateView, shown)
@@ -153,7 +154,27 @@ func (s *simulation) start(t task, kind Kind, node int) {
 		s.failf("a task would end after the limit of %d years; lower the load, or raise the bandwidth", maxTime/year)
 		return
 	}
-	s.endings.Push(end, ending{t.job, uint32(node)*kinds + uint32(kind)})
+	s.events.Push(end, uint32(node)<<tagBits|uint32(kind))
+
+	j := &s.jobs[t.job]
+	j.response += float64(end - j.submitted)
+	if end >= j.lastEnd {
+		j.lastEnd, j.lastNode = end, int32(node)
+	}
+	if j.unstarted--; j.unstarted == 0 {
+		s.settle(t.job, kind)
+	}
+}
+
+// settle closes a phase of a job, whose tasks have all started.
+func (s *simulation) settle(id int32, kind Kind) {
+	j := &s.jobs[id]
+	s.ledger.respond(kind, j.submitted, int(j.tasks), j.response)
+	if kind == Map && len(j.reduces) > 0 {
+		s.events.Push(j.lastEnd, uint32(id)<<tagBits|releaseTag)
+	} else {
+		s.closeJob(id)
+	}
 }
 
 // read returns when a node will have a block. Links serve reads first-come, so
@@ -181,48 +202,49 @@ func (s *simulation) occupy(linkFree *engine.Time, transfer engine.Time) engine.
 	return *linkFree
 }
 
-func (s *simulation) end(e ending) {
-	node, kind := int(e.slot/kinds), Kind(e.slot%kinds)
-	s.unfinished--
-	if s.queues[kind].Len() > 0 {
-		s.startWaiting(node, kind)
-	} else {
-		s.freeSlot(node, kind)
-	}
-
-	j := &s.jobs[e.job]
-	j.response += float64(s.now - j.submitted)
-	if j.left--; j.left > 0 {
-		return
-	}
-	s.ledger.respond(kind, j.submitted, int(j.tasks), j.response)
-	if kind == Map && len(j.reduces) > 0 {
-		s.released = append(s.released, release{e.job, node})
-	} else {
-		s.closeJob(e.job)
+// endTasks takes the calendar's events up to the horizon. A freed slot takes
+// the head of its queue. A release brings the horizon forward to its instant.
+func (s *simulation) endTasks() {
+	for s.alive() {
+		at, event, ok := s.events.Pop(s.horizon)
+		if !ok {
+			return
+		}
+		s.now = at
+		number, tag := int(event>>tagBits), event&(1<<tagBits-1)
+		if tag >= releaseTag {
+			s.released, s.horizon = append(s.released, int32(number)), at
+			continue
+		}
+		s.unfinished--
+		if kind := Kind(tag); s.queues[kind].Len() > 0 {
+			s.startWaiting(number, kind)
+		} else {
+			s.freeSlot(number, kind)
+		}
 	}
 }
 
 func (s *simulation) takeSlot(node int, kind Kind) {
 	n := &s.nodes[node]
 	s.vacant[kind]--
-	s.ledger.running[kind]++
+	s.ledger.bound.take(s.now, kind)
 	if n.free[kind]--; n.free[kind] == 0 {
 		s.free[kind].Remove(node)
 	}
 	if n.tasks++; n.tasks == 1 {
-		s.ledger.change(n.rack, usage{active: 1})
+		s.ledger.change(s.now, n.rack, usage{active: 1})
 	}
 }
 
 func (s *simulation) freeSlot(node int, kind Kind) {
 	n := &s.nodes[node]
 	s.vacant[kind]++
-	s.ledger.running[kind]--
+	s.ledger.bound.free(s.now, kind)
 	n.free[kind]++
 	s.free[kind].Add(node)
 	if n.tasks--; n.tasks == 0 {
-		s.ledger.change(n.rack, usage{active: -1})
+		s.ledger.change(s.now, n.rack, usage{active: -1})
 		s.fallIdle(node)
 	}
 }

@@ -13,7 +13,7 @@ type Set struct {
 
 // New returns an empty set for the numbers below size.
 func New(size int) Set {
-	words := size>>6 + 1
+	words := size>>6 + 2 // First reads one word ahead
 	return Set{make([]uint64, words), make([]uint64, words>>6+1)}
 }
 
@@ -36,8 +36,12 @@ func (s *Set) Has(i int) bool { return s.words[i>>6]>>(i&63)&1 != 0 }
 // First returns the lowest member that is at least from and below end, if there
 // is one. Neither bound may pass the set's size.
 func (s *Set) First(from, end int) (int, bool) {
-	if word := s.words[from>>6] >> (from & 63); word != 0 {
-		i := from + bits.TrailingZeros64(word)
+	// The next 64 numbers settle a short range, such as a rack, with no branch
+	// that the processor cannot foresee.
+	shift := from & 63
+	window := s.words[from>>6]>>shift | s.words[from>>6+1]<<1<<(63-shift)
+	if end-from <= 64 || window != 0 {
+		i := from + bits.TrailingZeros64(window)
 		return i, i < end
 	}
 	for w := from>>6 + 1; w<<6 < end; w = (w | 63) + 1 {

@@ -10,8 +10,9 @@ type Heap[T any] struct {
 }
 
 type entry[T any] struct {
-	event[T]
+	at    engine.Time
 	order int64
+	value T
 }
 
 func (e *entry[T]) before(other *entry[T]) bool {
@@ -29,7 +30,7 @@ func (h *Heap[T]) Next() engine.Time {
 // Push adds an event.
 func (h *Heap[T]) Push(at engine.Time, value T) {
 	h.pushed++
-	added := entry[T]{event[T]{at, value}, h.pushed}
+	added := entry[T]{at, h.pushed, value}
 	i := len(h.entries)
 	h.entries = append(h.entries, added)
 	for ; i > 0 && added.before(&h.entries[(i-1)/2]); i = (i - 1) / 2 {

@@ -1,0 +1,37 @@
+package bitset
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/wattsweep/wattsweep/engine"
+)
+
+func TestFirstAgreesWithAScan(t *testing.T) {
+	rand := engine.NewRand(1, "test")
+	for _, size := range []int{1, 63, 64, 65, 128, 4095, 4096, 4097, 13000} {
+		for _, kept := range []int{1, 3, 200} {
+			set, plain := New(size), make([]bool, size)
+			members := make([]int, kept)
+			for range 1000 {
+				at := rand.IntN(kept)
+				set.Remove(members[at])
+				plain[members[at]] = false
+				members[at] = rand.IntN(size)
+				set.Add(members[at])
+				plain[members[at]] = true
+
+				from := rand.IntN(size + 1)
+				for _, end := range []int{from, min(size, from+rand.IntN(130)), from + rand.IntN(size-from+1), size} {
+					want := slices.Index(plain[from:end], true)
+					if got, ok := set.First(from, end); ok != (want >= 0) || ok && got != from+want {
+						t.Fatalf("size %d: First(%d, %d) = %d, %t; a scan finds offset %d", size, from, end, got, ok, want)
+					}
+				}
+				if i := rand.IntN(size); set.Has(i) != plain[i] {
+					t.Fatalf("size %d: Has(%d) = %t", size, i, set.Has(i))
+				}
+			}
+		}
+	}
+}
