@@ -3,6 +3,7 @@ package results
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -94,9 +95,10 @@ func (f *Folder) claim() error {
 	if err != nil {
 		return err
 	}
-	_, _, err = readHead(f.path(manifestFile))
+	_, old, err := readHead(f.path(manifestFile))
 	switch {
 	case err == nil:
+		f.noteEditedInputs(old)
 	case !errors.Is(err, errDamaged) && !errors.Is(err, fs.ErrNotExist):
 		return err
 	case !hasStore(f.dir):
@@ -119,6 +121,27 @@ func (f *Folder) claim() error {
 	closeRead(marker)
 	syncDir(f.path(partsDir))
 	return nil
+}
+
+// noteEditedInputs warns if the new plan reads a file under inputs/ that has
+// changed since the old manifest, as it will if the folder's own sweep runs again.
+func (f *Folder) noteEditedInputs(oldManifest []byte) {
+	var old struct {
+		Inputs map[string]string `json:"inputs"`
+	}
+	if len(f.Plan().Inputs) == 0 || json.Unmarshal(oldManifest, &old) != nil {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Plan().Inputs)) {
+		path, now := f.path(inputsDir, name), f.Plan().Inputs[name]
+		if was, ok := old.Inputs[name]; !ok || was == now {
+			continue
+		}
+		if sum, _ := hashFile(path); sum == now {
+			f.unsaid = append(f.unsaid, path+" is not the file that the stored runs read: its checksum does not match. "+
+				"They run again on it as it is now; if it is damaged, restore it and they count again")
+		}
+	}
 }
 
 // negligible reports whether a folder with this entry still counts as empty.
