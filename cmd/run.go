@@ -42,7 +42,10 @@ after more seeds or values it does only the new runs.`,
 				return err
 			}
 			folder, err := a.runSweep(command.Context(), sweep, outDir(sweep, out), options)
-			if err != nil || folder == nil {
+			if err != nil || folder == nil || len(options.Only) > 0 {
+				return err
+			}
+			if err := a.printBriefSummary(command.Context(), folder); err != nil {
 				return err
 			}
 			a.warn("next: %s", a.commandLine("plot", folder.Dir()))
