@@ -82,7 +82,7 @@ func Judge(ctx context.Context, source Source, claims []spec.Claim) ([]Outcome, 
 		}
 		o.Verdict = o.Weakest().Verdict
 		if p.sample != nil {
-			o.Samples, o.Verdict = p.acrossSamples(o.Findings, &stats)
+			o.Samples, o.Verdict = p.acrossSamples(o.Findings)
 		}
 	}
 	return outcomes, nil
@@ -143,7 +143,7 @@ func (p *points) find(ctx context.Context, source Source, check spec.Check, stat
 		}
 	}
 	f.Verdict = f.grade.verdict()
-	return f, slices.Concat(l.gaps, l.notes, f.doubts(store)), nil
+	return f, slices.Concat(l.gaps, l.notes, f.doubts(p.plan, store)), nil
 }
 
 func (p *points) compare(g *gauge, cell []member) Comparison {
@@ -164,7 +164,7 @@ func (p *points) compare(g *gauge, cell []member) Comparison {
 }
 
 // doubts says why comparisons have no sound interval, or one of no width.
-func (f Finding) doubts(s *store) []Note {
+func (f Finding) doubts(p *plan.Plan, s *store) []Note {
 	some := func(is func(Comparison) bool) bool { return slices.ContainsFunc(f.Comparisons, is) }
 	metric := f.Check.Metric.Name
 	var notes []Note
@@ -179,7 +179,7 @@ func (f Finding) doubts(s *store) []Note {
 		notes = append(notes, notef(Unbounded, "the baseline's mean of %s could be zero, so the percent has no interval; bound the difference", metric))
 	}
 	if len(s.seeds) == 1 {
-		notes = append(notes, notef(OneSeed, "one seed gives no interval; run more with --seeds"))
+		notes = append(notes, oneSeed(p, ""))
 	}
 	if some(func(c Comparison) bool { return c.Low == c.High }) {
 		notes = append(notes, notef(Constant, "seeds change nothing in some %ss of %s, so the interval has no width", f.Check.Measure, metric))

@@ -51,7 +51,11 @@ func (r *Result) missing(ctx context.Context, source Source) ([]Note, error) {
 	if missing == 0 {
 		return nil, nil
 	}
-	return []Note{notef(Missing, "%d of %s %d runs are missing, and the means leave them out", missing, whose, of)}, nil
+	note := notef(Missing, "%d of %s %d runs are missing, and the means leave them out", missing, whose, of)
+	if len(r.Query.Baseline) > 0 {
+		note.Text += "; a difference uses the seeds that both sides have"
+	}
+	return []Note{note}, nil
 }
 
 // survey counts the groups, and notes what is unusual in their statistics.
@@ -73,12 +77,21 @@ func (r *Result) survey() []Note {
 		notes = append(notes, notef(Sampled, "each seed's value is its mean over the samples, so the intervals show the seeds' noise and not the spread of the samples"))
 	}
 	if single > 0 {
-		notes = append(notes, notef(OneSeed, "one seed gives no interval%s; run more with --seeds", r.inGroups(single)))
+		notes = append(notes, oneSeed(r.points.plan, r.inGroups(single)))
 	}
 	return slices.Concat(notes,
 		r.noteMetrics(Nulls, nulls, "some runs have no value of %s%s, and the means leave them out"),
 		r.noteMetrics(Constant, constant, "seeds change nothing in %s%s, so the interval has no width"),
 		r.noteMetrics(Unbounded, unbounded, "the baseline's mean of %s could be zero%s, so the percent has no interval"))
+}
+
+// oneSeed advises more seeds only if the sweep has no others to select.
+func oneSeed(p *plan.Plan, where string) Note {
+	note := notef(OneSeed, "one seed gives no interval%s", where)
+	if p.Seeds.Count == 1 {
+		note.Text += "; run more with --seeds"
+	}
+	return note
 }
 
 func count(yes bool) int {

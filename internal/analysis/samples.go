@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/wattsweep/wattsweep/internal/plan"
 	"github.com/wattsweep/wattsweep/internal/spec"
@@ -38,7 +39,7 @@ type Driver struct {
 	Is   any      // for text or a switch: the value that is set against the rest
 
 	Correlation float64 // Spearman's, with the measure
-	Clear       bool    // whether that is beyond chance, at 5%
+	Clear       bool    // whether that is beyond chance, at 5% over all the drivers
 
 	// HoldsFrom and HoldsTo span a number's values in the samples where the
 	// claim holds, and are otherwise NaN.
@@ -48,7 +49,7 @@ type Driver struct {
 // Share returns the share of the samples in which the claim holds.
 func (s *Samples) Share() float64 { return float64(s.Tally[Holds]) / float64(max(1, len(s.Each))) }
 
-func (p *points) acrossSamples(findings []Finding, stats *statistics) (*Samples, Verdict) {
+func (p *points) acrossSamples(findings []Finding) (*Samples, Verdict) {
 	grades := gradeSamples(findings)
 	s := &Samples{Tally: Tally{}}
 	s.Check, s.Comparison = leastRobust(findings)
@@ -64,7 +65,7 @@ func (p *points) acrossSamples(findings []Finding, stats *statistics) (*Samples,
 		s.Each = append(s.Each, Sample{number, grades[number].verdict(), estimate})
 		s.Tally[grades[number].verdict()]++
 	}
-	s.Drivers = p.drivers(s.Comparison.samples, grades, stats)
+	s.Drivers = p.drivers(s.Comparison.samples, grades)
 	return s, overSamples(slices.Collect(maps.Values(grades))).verdict()
 }
 
@@ -111,7 +112,7 @@ func (c Comparison) holding() float64 {
 }
 
 // drivers ranks the sampled parameters that a comparison's own runs use.
-func (p *points) drivers(readings []reading, grades map[int64]grade, stats *statistics) []Driver {
+func (p *points) drivers(readings []reading, grades map[int64]grade) []Driver {
 	readings = slices.DeleteFunc(slices.Clone(readings), func(r reading) bool { return !finite(r.Value) })
 	if len(readings) < 3 {
 		return nil
@@ -131,15 +132,24 @@ func (p *points) drivers(readings []reading, grades map[int64]grade, stats *stat
 		if same := slices.IndexFunc(drawn, func(other []any) bool { return slices.Equal(other, values) }); same >= 0 {
 			drivers[same].Keys = append(drivers[same].Keys, key)
 		} else if d, ok := correlate(values, measure); ok {
-			freedom := len(readings) - 2
 			d.Keys = []string{key}
-			d.Clear = math.Abs(d.Correlation)*math.Sqrt(float64(freedom)) > stats.t(freedom)*math.Sqrt(1-d.Correlation*d.Correlation)
 			d.HoldsFrom, d.HoldsTo = holdingSpan(values, readings, grades)
 			drivers, drawn = append(drivers, d), append(drawn, values)
 		}
 	}
+	for i, d := range drivers {
+		// Of many parameters that do nothing, one would often pass a test of its own.
+		drivers[i].Clear = chance(d.Correlation, len(readings))*float64(len(drivers)) < 0.05
+	}
 	slices.SortStableFunc(drivers, func(a, b Driver) int { return cmp.Compare(math.Abs(b.Correlation), math.Abs(a.Correlation)) })
 	return drivers
+}
+
+// chance returns how often n unrelated pairs would correlate as strongly.
+func chance(correlation float64, n int) float64 {
+	freedom := float64(n - 2)
+	t := math.Abs(correlation) * math.Sqrt(freedom/(1-correlation*correlation))
+	return 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(t)
 }
 
 // drawn returns a column's value in each reading, from the side in which it varies.

@@ -27,7 +27,7 @@ func (s Summary) Brief(rows int) (table tabular.Table, legend string) {
 		bands = s.bands(kept, rows)
 	}
 	table.Columns = columnNames(s.Query.By[:kept])
-	legend = "Means over seeds, ± half of the 95% interval"
+	legend = "Means over seeds"
 	ranges := len(bands) < s.Len
 	if ranges {
 		table.Columns = append(table.Columns, "points")
@@ -42,6 +42,9 @@ func (s Summary) Brief(rows int) (table tabular.Table, legend string) {
 		}
 		for m := range b.low {
 			row = append(row, span(b.low[m], b.high[m], ranges))
+			if !ranges && b.low[m].Low < b.low[m].High {
+				legend = "Means over seeds, ± half of the 95% interval"
+			}
 		}
 		cells = append(cells, row)
 	}
@@ -89,7 +92,7 @@ func span(low, high analysis.Estimate, asRange bool) any {
 		return nil
 	case asRange && low.Value < high.Value:
 		return fmt.Sprintf("%s to %s", show(low.Value, low), show(high.Value, high))
-	case !asRange && low.HasInterval():
+	case !asRange && low.Low < low.High:
 		return fmt.Sprintf("%s ± %s", show(low.Value, low), show((low.High-low.Low)/2, low))
 	}
 	return show(low.Value, low)

@@ -51,6 +51,8 @@ func interval(e analysis.Estimate, unit string) string {
 		return "not measured"
 	case !e.HasInterval():
 		return fmt.Sprintf("%s%s (no interval)", cells[0], unit)
+	case e.Low == e.High:
+		return fmt.Sprintf("%s%s (with every seed)", cells[0], unit)
 	}
 	return fmt.Sprintf("%s%s (%s to %s)", cells[0], unit, cells[1], cells[2])
 }

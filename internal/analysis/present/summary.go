@@ -29,6 +29,11 @@ func Summarize(ctx context.Context, source analysis.Source, flags SummaryFlags) 
 	if err != nil {
 		return Summary{}, err
 	}
+	if len(q.Metrics) == 0 {
+		if q.Metrics, err = analysis.Headlines(ctx, source); err != nil {
+			return Summary{}, err
+		}
+	}
 	result, err := analysis.Aggregate(ctx, source, q)
 	if mixed, ok := errors.AsType[*analysis.MixedError](err); ok {
 		return Summary{}, badinput.Errorf("%s; use --by %s, or select one value with --where %s=VALUE",
@@ -48,9 +53,6 @@ func (f SummaryFlags) query(p *plan.Plan) (q analysis.Query, err error) {
 	if err := errors.Join(errs[:]...); err != nil {
 		return q, err
 	}
-	if len(q.Metrics) == 0 {
-		q.Metrics = headlines(table)
-	}
 	if len(q.By) == 0 {
 		q.By, err = analysis.Grouping(p, q.Where)
 	}
@@ -69,13 +71,6 @@ func findColumns(flag string, names []string, table plan.Table, find func(plan.T
 		}
 	}
 	return columns, nil
-}
-
-func headlines(table plan.Table) []plan.Column {
-	if chosen := slices.DeleteFunc(table.Outputs(), func(c plan.Column) bool { return !c.Headline }); len(chosen) > 0 {
-		return chosen
-	}
-	return table.Outputs()
 }
 
 func columnNames(columns []plan.Column) []string {

@@ -1,0 +1,30 @@
+package analysis
+
+import (
+	"context"
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/results"
+)
+
+// Headlines returns the metrics to show when none is asked for. It leaves out
+// those that no run has a value of, as carbon without a grid, unless that is all
+// of them.
+func Headlines(ctx context.Context, source Source) ([]plan.Column, error) {
+	runs := source.Plan().Tables[0]
+	headlines := slices.DeleteFunc(runs.Outputs(), func(c plan.Column) bool { return !c.Headline })
+	if len(headlines) == 0 {
+		headlines = runs.Outputs()
+	}
+	filled := map[string]bool{}
+	err := source.Scan(ctx, plan.Runs, names(headlines), func(batch *results.Batch) error {
+		for i, column := range batch.Columns {
+			if slices.ContainsFunc(column.Numbers[:batch.Rows], finite) {
+				filled[headlines[i].Name] = true
+			}
+		}
+		return nil
+	})
+	return slices.DeleteFunc(headlines, func(c plan.Column) bool { return len(filled) > 0 && !filled[c.Name] }), err
+}
