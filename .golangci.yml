@@ -1,0 +1,141 @@
+version: "2"
+
+run:
+  build-tags: [integration, release]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/wattsweep/wattsweep]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck and unused
+  enable: [copyloopvar, depguard, errorlint, nolintlint, unconvert, usestdlibvars]
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    # What each package may import, outside its tests. One wing simulates, the
+    # other reads results, and only cmd sees both. A name covers the packages
+    # under it, unless it ends in $.
+    depguard:
+      rules:
+        engine:
+          list-mode: strict
+          files: ["${base-path}/engine/*.go", "!$test"]
+          allow:
+            - $gostd
+        # A model knows no policy, and neither model knows the other.
+        models:
+          list-mode: strict
+          files: ["${base-path}/engine/*/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wattsweep/wattsweep/engine$
+            - github.com/wattsweep/wattsweep/engine/internal
+            - github.com/wattsweep/wattsweep/engine/mapreduce/internal
+            - github.com/wattsweep/wattsweep/internal/sim
+            - github.com/wattsweep/wattsweep/internal/trace
+        # Built-in policies use only what an outside module can.
+        policies:
+          list-mode: strict
+          files: ["${base-path}/policies/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wattsweep/wattsweep/engine$
+            - github.com/wattsweep/wattsweep/engine/compute$
+            - github.com/wattsweep/wattsweep/engine/mapreduce$
+        trace:
+          list-mode: strict
+          files: ["${base-path}/internal/trace/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wattsweep/wattsweep/internal/badinput
+            - github.com/wattsweep/wattsweep/internal/textfile
+            - golang.org/x/text
+        # The runner names no model and no policy.
+        sweeps:
+          list-mode: strict
+          files: ["${base-path}/sweeps/**", "${base-path}/internal/catalog/**", "${base-path}/internal/sim/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wattsweep/wattsweep/engine$
+            - github.com/wattsweep/wattsweep/internal/badinput
+            - github.com/wattsweep/wattsweep/internal/catalog
+            - github.com/wattsweep/wattsweep/internal/document
+            - github.com/wattsweep/wattsweep/internal/plan
+            - github.com/wattsweep/wattsweep/internal/sim
+            - github.com/wattsweep/wattsweep/internal/spec
+            - github.com/wattsweep/wattsweep/results$
+            - golang.org/x/sync
+        results:
+          list-mode: strict
+          files: ["${base-path}/results/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wattsweep/wattsweep/internal/badinput
+            - github.com/wattsweep/wattsweep/internal/plan
+            - github.com/apache/arrow/go/v17
+            - github.com/gofrs/flock
+            - golang.org/x/sync
+        analysis:
+          list-mode: strict
+          files: ["${base-path}/internal/analysis/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wattsweep/wattsweep/internal/analysis
+            - github.com/wattsweep/wattsweep/internal/badinput
+            - github.com/wattsweep/wattsweep/internal/document
+            - github.com/wattsweep/wattsweep/internal/plan
+            - github.com/wattsweep/wattsweep/internal/spec
+            - github.com/wattsweep/wattsweep/internal/tabular
+            - github.com/wattsweep/wattsweep/results$
+            - gonum.org/v1/gonum
+        # Drawing never simulates.
+        plots:
+          list-mode: strict
+          files: ["${base-path}/plots/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wattsweep/wattsweep/internal/analysis
+            - github.com/wattsweep/wattsweep/internal/badinput
+            - github.com/wattsweep/wattsweep/internal/document
+            - github.com/wattsweep/wattsweep/internal/plan
+            - github.com/wattsweep/wattsweep/internal/spec
+            - github.com/wattsweep/wattsweep/internal/tabular
+            - github.com/wattsweep/wattsweep/plots/internal
+            - github.com/wattsweep/wattsweep/results$
+            - golang.org/x/image
+            - golang.org/x/sync
+            - gonum.org/v1/plot
+        # Both wings use these, so they use neither.
+        common:
+          list-mode: strict
+          files: ["${base-path}/internal/badinput/**", "${base-path}/internal/document/**", "${base-path}/internal/plan/**", "${base-path}/internal/shell/**", "${base-path}/internal/spec/**", "${base-path}/internal/tabular/**", "${base-path}/internal/textfile/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wattsweep/wattsweep/internal/badinput
+            - github.com/wattsweep/wattsweep/internal/document
+            - github.com/wattsweep/wattsweep/internal/plan
+            - github.com/wattsweep/wattsweep/internal/textfile
+            - github.com/BurntSushi/toml
+            - github.com/agnivade/levenshtein
+            - github.com/rivo/uniseg
+            - golang.org/x/text
+        main:
+          list-mode: strict
+          files: ["${base-path}/cmd/wattsweep/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/wattsweep/wattsweep/cmd$
+        arrow:
+          files: ["$all", "!${base-path}/results/**"]
+          deny:
+            - pkg: github.com/apache/arrow
+              desc: only the results package reads and writes Parquet

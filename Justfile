@@ -1,0 +1,30 @@
+# .ci/install puts the tools in .tools; those on the PATH serve as well.
+export PATH := justfile_directory() / ".tools/bin:" + env("PATH")
+
+# List the recipes
+default:
+    @just --list --unsorted
+
+# Build ./wattsweep
+build:
+    go build ./cmd/wattsweep
+
+# Run the tests that need only Go
+test:
+    go test ./...
+
+# Also run those that need real logs, Slurm, Python or Chromium
+integration:
+    go test -tags integration -timeout 20m ./...
+
+# Check the Go and the Python
+lint:
+    golangci-lint run
+    ruff check
+    ruff format --check
+    git ls-files -z '*.py' ':!:*/testdata/*' | xargs -0 -r mypy
+
+# Format the Go and the Python
+format:
+    golangci-lint fmt
+    ruff format
