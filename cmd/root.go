@@ -35,6 +35,7 @@ Exit status: 0 done, 1 a run or a write failed, 2 bad usage or input, 130 interr
 		a.plotCommand(),
 		a.summaryCommand(),
 		a.claimsCommand(),
+		a.reportCommand(),
 		a.statusCommand(),
 		a.mergeCommand(),
 		a.versionCommand(),

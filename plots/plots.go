@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"github.com/wattsweep/wattsweep/internal/atomicfile"
 	"github.com/wattsweep/wattsweep/internal/badinput"
 	"github.com/wattsweep/wattsweep/internal/spec"
+	"github.com/wattsweep/wattsweep/internal/tabular"
 	"github.com/wattsweep/wattsweep/plots/internal/chart"
 	"github.com/wattsweep/wattsweep/plots/internal/figure"
 	"github.com/wattsweep/wattsweep/results"
@@ -37,42 +40,53 @@ type Options struct {
 }
 
 // Draw writes each figure into the folder's figures/, with its numbers beside it
-// as CSV, and returns the pictures' paths. It goes on after a figure fails, and
-// then returns all the errors.
+// as CSV, and returns the pictures' paths. A picture that is there in another
+// format is redrawn too, so that none disagrees with the CSV. Draw goes on after
+// a figure fails, and then returns all the errors.
 func Draw(ctx context.Context, folder *results.Folder, options Options) (paths []string, err error) {
-	err = each(ctx, folder, options, func(keys spec.Figure, f *figure.Figure, pictures []picture) error {
-		base := filepath.Join(folder.Dir(), "figures", keys.Name)
+	if err := options.prepare(); err != nil {
+		return nil, err
+	}
+	err = each(ctx, folder, options, func(name string, f *figure.Figure) error {
+		base := filepath.Join(folder.Dir(), "figures", name)
+		pictures, err := encode(name, f, withExisting(options.Formats, base), options.Warn)
 		for _, p := range pictures {
-			path := base + "." + p.format
-			if err := atomicfile.WriteBytes(path, p.file); err != nil {
+			path := base + "." + p.Format
+			if err := atomicfile.WriteBytes(path, p.File); err != nil {
 				return err
 			}
 			paths = append(paths, path)
 		}
-		return atomicfile.Write(base+".csv", f.WriteCSV)
+		if err != nil {
+			return err
+		}
+		return atomicfile.Write(base+".csv", func(w io.Writer) error { return f.WriteCSV(ctx, w) })
 	})
 	return paths, err
 }
 
-// Render is like [Draw], but hands each picture to visit and writes no figure.
-func Render(ctx context.Context, folder *results.Folder, options Options, visit func(name, format string, file []byte)) error {
-	return each(ctx, folder, options, func(keys spec.Figure, _ *figure.Figure, pictures []picture) error {
-		for _, p := range pictures {
-			visit(keys.Name, p.format, p.file)
-		}
-		return nil
-	})
+// A Picture is one figure in one format.
+type Picture struct {
+	Name        string // the figure's
+	Description string // what it shows, for a reader who cannot see it
+	Format      string
+	File        []byte
 }
 
-type picture struct {
-	format string
-	file   []byte
-}
-
-func each(ctx context.Context, folder *results.Folder, options Options, use func(spec.Figure, *figure.Figure, []picture) error) error {
+// Render is like [Draw], but returns the pictures and writes none.
+func Render(ctx context.Context, folder *results.Folder, options Options) (all []Picture, err error) {
 	if err := options.prepare(); err != nil {
-		return err
+		return nil, err
 	}
+	err = each(ctx, folder, options, func(name string, f *figure.Figure) error {
+		pictures, err := encode(name, f, options.Formats, options.Warn)
+		all = append(all, pictures...)
+		return err
+	})
+	return all, err
+}
+
+func each(ctx context.Context, folder *results.Folder, options Options, use func(name string, f *figure.Figure) error) error {
 	// This also finds a damaged folder once, rather than for every figure.
 	if missing, of, err := folder.Missing(ctx); err != nil {
 		return err
@@ -82,12 +96,15 @@ func each(ctx context.Context, folder *results.Folder, options Options, use func
 	figures, err := choose(ctx, folder, options)
 	errs := []error{err}
 	for _, keys := range figures {
-		f, pictures, err := render(ctx, folder, keys, options)
+		f, err := figure.Make(ctx, folder, keys)
+		if err == nil {
+			for _, warning := range f.Warnings {
+				options.Warn(fmt.Sprintf("figure %q: %s", keys.Name, tabular.Plain(warning)))
+			}
+			err = use(keys.Name, f)
+		}
 		if ctx.Err() != nil {
 			return ctx.Err()
-		}
-		if err == nil {
-			err = use(keys, f, pictures)
 		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", subject(keys), err))
@@ -116,26 +133,31 @@ func (o *Options) prepare() error {
 	return nil
 }
 
-func render(ctx context.Context, folder *results.Folder, keys spec.Figure, options Options) (*figure.Figure, []picture, error) {
-	f, err := figure.Make(ctx, folder, keys)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, warning := range f.Warnings {
-		options.Warn(fmt.Sprintf("figure %q: %s", keys.Name, warning))
-	}
-	drawing := f.Chart.Draw()
-	if lacking := drawing.Lacking(); lacking != "" && !slices.Equal(options.Formats, []string{"svg"}) {
-		options.Warn(fmt.Sprintf("figure %q: the font lacks %q, which only --format svg can show", keys.Name, lacking))
-	}
-	pictures := make([]picture, len(options.Formats))
-	for i, format := range options.Formats {
-		pictures[i].format = format
-		if pictures[i].file, err = drawing.Encode(format); err != nil {
-			return nil, nil, err
+// withExisting adds the formats in which a figure has a file already.
+func withExisting(formats []string, base string) []string {
+	formats = slices.Clone(formats)
+	for _, format := range chart.Formats() {
+		if _, err := os.Stat(base + "." + format); err == nil && !slices.Contains(formats, format) {
+			formats = append(formats, format)
 		}
 	}
-	return f, pictures, nil
+	return formats
+}
+
+func encode(name string, f *figure.Figure, formats []string, warn func(string)) ([]Picture, error) {
+	drawing := f.Chart.Draw()
+	if lacking := drawing.Lacking(); lacking != "" && !slices.Equal(formats, []string{"svg"}) {
+		warn(fmt.Sprintf("figure %q: the font lacks %q, which only --format svg can show", name, lacking))
+	}
+	var pictures []Picture
+	for _, format := range formats {
+		file, err := drawing.Encode(format)
+		if err != nil {
+			return nil, err
+		}
+		pictures = append(pictures, Picture{name, f.Description, format, file})
+	}
+	return pictures, nil
 }
 
 func subject(keys spec.Figure) string {

@@ -1,49 +1,39 @@
 package figure
 
 import (
-	"encoding/csv"
+	"context"
 	"io"
-	"math"
-	"strconv"
-	"strings"
 
 	"github.com/wattsweep/wattsweep/internal/analysis"
-	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/tabular"
 )
 
 // WriteCSV writes the plotted numbers in their stored units, a row for each
 // point and metric, under the headings that a summary uses.
-func (f *Figure) WriteCSV(w io.Writer) error {
-	d, out := f.data, csv.NewWriter(w)
-	if err := out.Write(d.headings()); err != nil {
-		return err
-	}
+func (f *Figure) WriteCSV(ctx context.Context, w io.Writer) error {
+	return tabular.Table{Columns: f.data.headings(), Rows: f.data.rows}.Write(ctx, w, tabular.CSV)
+}
+
+func (d *data) rows(yield func([]any) bool) {
 	index := 0
-	var row []string
+	var row []any
 	for group := range d.result.Groups() {
 		for m, stat := range group.Stats {
-			row = row[:0]
-			for _, value := range group.Values {
-				row = append(row, cell(value))
-			}
-			row = append(row, d.result.Query.Metrics[m].Name, strconv.Itoa(stat.Mean.N))
-			row = appendEstimate(row, stat.Mean)
-			if d.showsDifferences() {
+			row = append(append(row[:0], group.Values...), d.result.Query.Metrics[m].Name, stat.Mean.N)
+			if row = appendEstimate(row, stat.Mean); d.showsDifferences() {
 				row = appendEstimate(row, d.difference(stat))
 			}
 			if d.Pareto && m < len(d.Y) {
-				row = append(row, strconv.FormatBool(d.onFront(index, m)))
+				row = append(row, d.onFront(index, m))
 			} else if d.Pareto {
-				row = append(row, "")
+				row = append(row, nil)
 			}
-			if err := out.Write(row); err != nil {
-				return err
+			if !yield(row) {
+				return
 			}
 		}
 		index++
 	}
-	out.Flush()
-	return out.Error()
 }
 
 func (d *data) headings() []string {
@@ -63,17 +53,6 @@ func (d *data) headings() []string {
 	return names
 }
 
-func appendEstimate(row []string, e analysis.Estimate) []string {
-	return append(row, cell(e.Value), cell(e.Low), cell(e.High))
-}
-
-// cell puts an apostrophe before text that a spreadsheet would run as a formula.
-func cell(value any) string {
-	if x, ok := value.(float64); ok && math.IsNaN(x) {
-		return ""
-	}
-	if text, ok := value.(string); ok && strings.IndexAny(strings.TrimLeft(text, " "), "=+-@\t\r") == 0 {
-		return "'" + text
-	}
-	return plan.Format(value)
+func appendEstimate(row []any, e analysis.Estimate) []any {
+	return append(row, e.Value, e.Low, e.High)
 }

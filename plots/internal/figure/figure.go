@@ -3,6 +3,7 @@
 package figure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,8 +27,9 @@ const (
 
 // A Figure is ready to be drawn.
 type Figure struct {
-	Chart    chart.Chart
-	Warnings []string // for standard error; the chart has them too
+	Chart       chart.Chart
+	Description string
+	Warnings    []string // for standard error; the chart has them too
 
 	data *data
 }
@@ -42,7 +44,7 @@ func Make(ctx context.Context, source analysis.Source, keys spec.Figure) (*Figur
 	if err != nil {
 		return nil, err
 	}
-	f := &Figure{Chart: d.compose(source.Plan()), data: d}
+	f := &Figure{Chart: d.compose(source.Plan()), Description: d.description(), data: d}
 	f.Chart.Notes = d.caption()
 	for _, note := range result.Notes {
 		text := strings.ReplaceAll(note.Text, " groups", " points")
@@ -78,6 +80,14 @@ func withRemedy(err error, keys spec.Figure) error {
 	}
 	return badinput.Errorf("%s; add %s to %s, or select one value with where",
 		strings.Replace(mixed.Cause(), "one group", "one point", 1), strings.Join(mixed.Needed, ", "), places)
+}
+
+func (d *data) description() string {
+	labels := make([]string, len(d.Y))
+	for i, y := range d.Y {
+		labels[i] = midSentence(label(y))
+	}
+	return cmp.Or(d.Title, capital(strings.Join(labels, " and "))+" against "+midSentence(label(d.X)))
 }
 
 // caption says what the marks stand for and which runs they come from.

@@ -1,0 +1,53 @@
+package report
+
+import (
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/analysis"
+	"github.com/wattsweep/wattsweep/internal/analysis/present"
+)
+
+// mostComparisons bounds the list that one claim unfolds.
+const mostComparisons = 200
+
+type claimsSection struct {
+	Verdicts []verdict
+	Claims   []claim
+	Notes    []string // that hold for every claim
+}
+
+type verdict struct {
+	Name    analysis.Verdict
+	Count   int
+	Meaning string
+}
+
+type claim struct {
+	Says            string
+	Verdict         analysis.Verdict
+	Evidence, Notes []string
+	Comparisons     []string // all of them, if Evidence gives only the weakest
+	Unlisted        int
+}
+
+func layOutClaims(outcomes []analysis.Outcome) claimsSection {
+	section := claimsSection{Notes: present.SharedNotes(outcomes)}
+	tally := analysis.Tally{}
+	for _, o := range outcomes {
+		tally[o.Verdict]++
+		c := claim{Says: o.Says, Verdict: o.Verdict, Evidence: present.Evidence(o, false)}
+		c.Notes = slices.DeleteFunc(slices.Clone(o.Notes), func(note string) bool { return slices.Contains(section.Notes, note) })
+		if all := present.Evidence(o, true); len(all) > len(c.Evidence) {
+			c.Comparisons = all[:min(len(all), mostComparisons)]
+			c.Unlisted = len(all) - len(c.Comparisons)
+		}
+		section.Claims = append(section.Claims, c)
+	}
+	section.Verdicts = []verdict{
+		{analysis.Holds, tally[analysis.Holds], "The interval is inside the claimed range."},
+		{analysis.Direction, tally[analysis.Direction], "The sign is right and the size is not."},
+		{analysis.Fails, tally[analysis.Fails], "The interval is outside the range, and the sign does not bear it out."},
+		{analysis.Undecided, tally[analysis.Undecided], "The runs cannot tell, or the samples disagree."},
+	}
+	return section
+}

@@ -1,0 +1,70 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/analysis"
+	"github.com/wattsweep/wattsweep/internal/analysis/present"
+	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/tabular"
+)
+
+// mostRows bounds the summary. A larger sweep gets the ranges of its means.
+const mostRows = 500
+
+type summarySection struct {
+	Legend  string
+	Columns []column
+	Rows    [][]cell
+	Notes   []analysis.Note
+}
+
+type column struct {
+	Label, Name string
+	Number      bool
+}
+
+type cell struct {
+	Text   string
+	Number bool
+}
+
+func layOutSummary(summary present.Summary, p *plan.Plan) summarySection {
+	table, legend := summary.Brief(mostRows)
+	var rows [][]any
+	for row := range table.Rows {
+		rows = append(rows, slices.Clone(row))
+	}
+	section := summarySection{Legend: legend, Rows: make([][]cell, len(rows)), Notes: summary.Notes}
+	for c, name := range table.Columns {
+		if !slices.ContainsFunc(rows, func(row []any) bool { return row[c] != nil }) {
+			continue // as carbon is without a grid
+		}
+		declared, stored := p.Tables[0].Column(name)
+		heading := column{Label: "Points", Number: true}
+		if stored {
+			heading = column{label(declared), cmp.Or(declared.Key, name), declared.Type == plan.Int || declared.Type == plan.Float}
+		}
+		section.Columns = append(section.Columns, heading)
+		for r, row := range rows {
+			section.Rows[r] = append(section.Rows[r], cell{show(declared, row[c]), heading.Number})
+		}
+	}
+	return section
+}
+
+func label(c plan.Column) string {
+	if c.Unit == "" {
+		return c.Label
+	}
+	return c.Label + " (" + c.Unit + ")"
+}
+
+// show calls a policy what the figures call it.
+func show(c plan.Column, value any) string {
+	if i := slices.IndexFunc(c.Choices, func(choice plan.Choice) bool { return choice.Name == value }); i >= 0 {
+		return cmp.Or(c.Choices[i].Label, c.Choices[i].Name)
+	}
+	return tabular.Show(value)
+}
