@@ -124,6 +124,7 @@ func (p *points) drivers(readings []reading, grades map[int64]grade) []Driver {
 	measure = ranks(measure)
 	var drivers []Driver
 	var drawn [][]any // by driver
+	tests := 0
 	for _, column := range p.plan.Tables[0].Columns {
 		if !column.Sampled {
 			continue
@@ -131,15 +132,15 @@ func (p *points) drivers(readings []reading, grades map[int64]grade) []Driver {
 		key, values := cmp.Or(column.Key, column.Name), p.drawn(column, readings)
 		if same := slices.IndexFunc(drawn, func(other []any) bool { return slices.Equal(other, values) }); same >= 0 {
 			drivers[same].Keys = append(drivers[same].Keys, key)
-		} else if d, ok := correlate(values, measure); ok {
+		} else if d, tried := correlate(values, measure); tried > 0 {
 			d.Keys = []string{key}
 			d.HoldsFrom, d.HoldsTo = holdingSpan(values, readings, grades)
-			drivers, drawn = append(drivers, d), append(drawn, values)
+			drivers, drawn, tests = append(drivers, d), append(drawn, values), tests+tried
 		}
 	}
 	for i, d := range drivers {
 		// Of many parameters that do nothing, one would often pass a test of its own.
-		drivers[i].Clear = chance(d.Correlation, len(readings))*float64(len(drivers)) < 0.05
+		drivers[i].Clear = chance(d.Correlation, len(readings))*float64(tests) < 0.05
 	}
 	slices.SortStableFunc(drivers, func(a, b Driver) int { return cmp.Compare(math.Abs(b.Correlation), math.Abs(a.Correlation)) })
 	return drivers
@@ -169,12 +170,17 @@ func (p *points) drawn(column plan.Column, readings []reading) []any {
 }
 
 // correlate ranks numbers against a measure's ranks. For anything else, it
-// finds the value that stands out most from the rest.
-func correlate(values []any, measure []float64) (best Driver, found bool) {
+// finds the value that stands out most from the rest. It also counts the
+// correlations that it chose among.
+func correlate(values []any, measure []float64) (best Driver, tried int) {
 	x := make([]float64, len(values))
 	try := func(is any) {
-		if r := stat.Correlation(ranks(x), measure, nil); finite(r) && (!found || math.Abs(r) > math.Abs(best.Correlation)+1e-12) {
-			best, found = Driver{Is: is, Correlation: max(-1, min(1, r))}, true
+		r := stat.Correlation(ranks(x), measure, nil)
+		if !finite(r) {
+			return
+		}
+		if tried++; tried == 1 || math.Abs(r) > math.Abs(best.Correlation)+1e-12 {
+			best = Driver{Is: is, Correlation: max(-1, min(1, r))}
 		}
 	}
 	numbers := true
@@ -185,7 +191,7 @@ func correlate(values []any, measure []float64) (best Driver, found bool) {
 	}
 	if numbers {
 		try(nil)
-		return best, found
+		return best, tried
 	}
 	for i, is := range values {
 		if _, isNumber := spec.Number(is); is != nil && !isNumber && slices.Index(values, is) == i {
@@ -195,7 +201,7 @@ func correlate(values []any, measure []float64) (best Driver, found bool) {
 			try(is)
 		}
 	}
-	return best, found
+	return best, tried
 }
 
 // ranks gives equal values the mean of their ranks.
