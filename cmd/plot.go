@@ -79,7 +79,7 @@ func figureFlags() *pflag.FlagSet {
 	keys.StringArray("y-label", nil, "write `TEXT` on the y axis; give one for each unit")
 	keys.Bool("x-log", false, "make the x axis logarithmic")
 	keys.Bool("y-log", false, "make the y axis logarithmic")
-	keys.Bool("free-y", false, "give each panel its own y range")
+	keys.Bool("free-y", false, "give each panel its own y range (default: if x is a result)")
 	return keys
 }
 

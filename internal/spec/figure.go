@@ -167,7 +167,7 @@ func readFigure(node *document.Node, tables []plan.Table) Figure {
 		return value
 	}
 	keys := gatherKeys(func(key string) string { return word(node.Get(key)) }, words, flag)
-	r := figureReader{tables: tables, keys: keys, compares: node.Get("baseline") != nil}
+	r := figureReader{tables: tables, keys: keys, compares: node.Get("baseline") != nil, setsFreeY: node.Get("free_y") != nil}
 	r.fail = func(key, message string) { cmp.Or(node.Get(key), node).Errorf("%s", message) }
 	r.Place = node.Place()
 	r.readName()
@@ -197,7 +197,7 @@ func ParseFigure(flags map[string][]string, tables []plan.Table) (Figure, error)
 	if err != nil {
 		return Figure{}, badinput.Errorf("--table: %w", err)
 	}
-	r := figureReader{tables: tables, keys: keys, compares: len(flags["baseline"]) > 0}
+	r := figureReader{tables: tables, keys: keys, compares: len(flags["baseline"]) > 0, setsFreeY: len(flags["free_y"]) > 0}
 	r.Table = table
 	errs := make([]error, 2)
 	r.fail = func(key, message string) {

@@ -16,11 +16,12 @@ import (
 // over empty names, which have been reported.
 type figureReader struct {
 	Figure
-	keys     figureKeys
-	tables   []plan.Table
-	compares bool
-	fail     func(key, message string)
-	uses     map[string]string // the key that named each column
+	keys      figureKeys
+	tables    []plan.Table
+	compares  bool // baseline is given
+	setsFreeY bool
+	fail      func(key, message string)
+	uses      map[string]string // the key that named each column
 }
 
 func (r *figureReader) failf(key, format string, args ...any) {
@@ -60,6 +61,7 @@ func (r *figureReader) read() {
 	if len(x) == 1 && len(r.Y) > 0 && len(r.Y) == len(k.Y) {
 		r.X = x[0]
 		r.Kind = cmp.Or(r.Kind, r.defaultKind())
+		r.FreeY = r.FreeY || !r.setsFreeY && r.X.Role == plan.Metric // a trade-off has each panel's x range already
 		r.checkX()
 		r.checkUnits()
 	}

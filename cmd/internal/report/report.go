@@ -8,6 +8,7 @@ package report
 import (
 	_ "embed"
 	"encoding/base64"
+	"fmt"
 	"html/template"
 	"io"
 	"strings"
@@ -49,6 +50,7 @@ func (r Report) Write(w io.Writer) error {
 		"style":    func() template.CSS { return template.CSS(style) },
 		"source":   source,
 		"plain":    tabular.Plain,
+		"count":    count,
 		"sentence": sentence,
 		"claims":   layOutClaims,
 		"summary":  layOutSummary,
@@ -65,10 +67,17 @@ func source(svg []byte) template.URL {
 	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg))
 }
 
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
 // sentence capitalises a note, unless it starts with a column's name.
 func sentence(note string) string {
 	note = tabular.Plain(note)
-	if word, _, _ := strings.Cut(note, " "); word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" && !strings.Contains(word, "_") {
+	if word, _, _ := strings.Cut(note, " "); word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") == "" {
 		note = strings.ToUpper(note[:1]) + note[1:]
 	}
 	return note + "."

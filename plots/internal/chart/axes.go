@@ -29,7 +29,7 @@ func (l *layout) yAxis(f *frame, inset float64) {
 		l.line(axisPen, xy{f.left - tickSize, y}, xy{f.left, y})
 		l.write(l.tick, ink, xy{f.left - tickSize - 2, y}, leftOf, t.label)
 	}
-	if f.y.Zero && !f.y.Log {
+	if f.y.Zero && !f.y.Log && !f.y.blank {
 		y := f.at(0, 0).y
 		l.line(pen{color: muted, width: 0.5}, xy{f.left, y}, xy{f.right, y})
 	}
@@ -38,7 +38,7 @@ func (l *layout) yAxis(f *frame, inset float64) {
 		x := f.left - inset + (float64(i)+0.5)*l.label.leading()
 		l.writeTurned(l.label, ink, xy{x, f.centre().y}, centred, math.Pi/2, line)
 	}
-	if f.Y.Log && !f.y.Log {
+	if f.Y.Log && !f.y.Log && !f.y.blank {
 		l.remark("The y axis is linear where a logarithmic one could not show the values.")
 	}
 }
@@ -53,7 +53,7 @@ func (l *layout) xAxis(f *frame, inset float64, labelled bool) float64 {
 		y = l.numbers(f, y)
 	}
 	if labelled {
-		y = l.paragraph(l.label, ink, xy{f.centre().x, y + 1}, centred, l.label.wrap(f.X.Label, f.width()+gutter, 3))
+		y = l.paragraph(l.label, ink, xy{f.centre().x, y + 1}, centred, l.label.wrapLabel(f.X.Label, f.width()+gutter))
 	}
 	return y
 }
@@ -73,7 +73,7 @@ func (l *layout) numbers(f *frame, top float64) float64 {
 		x = min(max(x, half), pageWidth-half)
 		l.paragraph(l.tick, ink, xy{x, top}, centred, []string{t.label})
 	}
-	if f.X.Log && !f.x.Log {
+	if f.X.Log && !f.x.Log && !f.x.blank {
 		l.remark("The x axis is linear where a logarithmic one could not show the values.")
 	}
 	return top + l.tick.leading()

@@ -30,7 +30,7 @@ type Panel struct {
 
 // An Axis says how values are placed. Its range follows from the data.
 type Axis struct {
-	Label string
+	Label string // a newline breaks it
 
 	// Group names the panels that share one range. Without it there are none.
 	Group string

@@ -80,6 +80,23 @@ func (f face) wrap(words string, width float64, most int) []string {
 	return lines
 }
 
+// wrapLabel keeps the text's own line breaks, and makes the lines that it must
+// add about equally long, so that a unit does not stand alone.
+func (f face) wrapLabel(words string, width float64) []string {
+	const most = 3
+	var lines []string
+	for _, part := range strings.SplitN(words, "\n", 2) {
+		best := f.wrap(part, width, most-min(len(lines), 1))
+		for narrower := width - 5; len(best) > 1 && narrower > width/2; narrower -= 5 {
+			if even := f.wrap(part, narrower, len(best)); strings.Join(even, " ") == printable(part) {
+				best = even
+			}
+		}
+		lines = append(lines, best...)
+	}
+	return lines
+}
+
 // fitting returns how many of the first characters fit a width, at least one.
 func (f face) fitting(runes []rune, width float64) int {
 	const longestLine = 400

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
@@ -53,6 +54,7 @@ type frame struct {
 	Panel
 	box
 	x, y   scale
+	letter string // by which a text can refer to it
 	yTicks []tick
 	yLabel []string // none where the panel on the left has the same
 }
@@ -73,9 +75,12 @@ func (l *layout) grid(panels []Panel, columns int, top float64) float64 {
 	insets := make([]float64, columns) // room for each column's y axes
 	for i, panel := range panels {
 		f := &frame{Panel: panel, x: xs[i], y: ys[i]}
+		if 1 < len(panels) && len(panels) <= 26 {
+			f.letter = fmt.Sprintf("(%c)", 'a'+i)
+		}
 		f.yTicks = f.y.ticks(height, func(string) float64 { return 2.3 * l.tick.size() })
 		if i%columns == 0 || panel.Y.Label != panels[i-1].Y.Label {
-			f.yLabel = l.label.wrap(panel.Y.Label, height+6, 3)
+			f.yLabel = l.label.wrapLabel(panel.Y.Label, height+6)
 		}
 		frames[i], insets[i%columns] = f, max(insets[i%columns], l.yAxisWidth(f))
 	}
@@ -97,9 +102,9 @@ func (l *layout) grid(panels []Panel, columns int, top float64) float64 {
 			bottom = max(bottom, l.xAxis(f, insets[i], labelled))
 			l.data(f)
 		}
-		top = bottom + 5
+		top = bottom + 3
 	}
-	return top
+	return top + 2
 }
 
 func panelHeight(aspect float64, rows, columns int) float64 {
@@ -122,12 +127,13 @@ func (l *layout) headings(row []*frame, insets []float64, width, top float64) fl
 		f.left = left + insets[i]
 		f.right = f.left + width
 		left = f.right + gutter
-		titles[i] = l.heading.wrap(f.Title, width+gutter, 3)
-		tallest = max(tallest, len(titles[i]))
+		titles[i] = l.heading.wrap(f.Title, width, 3)
+		tallest = max(tallest, len(titles[i]), min(len(f.letter), 1))
 	}
 	for i, f := range row {
 		skipped := float64(tallest-len(titles[i])) * l.heading.leading()
 		l.paragraph(l.heading, ink, xy{f.centre().x, top + 2 + skipped}, centred, titles[i])
+		l.write(l.heading, ink, xy{f.left - 2, top + 2 + (float64(tallest)-0.5)*l.heading.leading()}, leftOf, f.letter)
 	}
 	return top + 6 + float64(tallest)*l.heading.leading()
 }

@@ -70,7 +70,7 @@ func (l *layout) legend(panels []Panel, top float64) float64 {
 		}
 		left, bottom = left+width, max(bottom, y)
 	}
-	return bottom + 1
+	return bottom + 2
 }
 
 func (l *layout) swatch(e entry, centre xy) {

@@ -54,6 +54,8 @@ type scale struct {
 
 	// broken gives zero a place of its own, below a logarithmic range.
 	broken bool
+
+	blank bool // there is no value, so there are no ticks
 }
 
 // Where zero lies on a broken axis, and where the rest begins.
@@ -62,7 +64,7 @@ const zeroShare, breakShare = 0.04, 0.12
 const padding = 0.05
 
 func newScale(axis Axis, d *demand) scale {
-	s := scale{Axis: axis}
+	s := scale{Axis: axis, blank: d.all.empty() && axis.Marks == nil}
 	s.Log = axis.Log && axis.Categories == nil && !d.positive.empty() && d.values.low >= 0
 	switch {
 	case axis.Categories != nil:
@@ -87,6 +89,11 @@ func newScale(axis Axis, d *demand) scale {
 
 func linearRange(axis Axis, d *demand) extent {
 	e := d.all
+	if e.empty() {
+		for _, mark := range axis.Marks {
+			e.add(mark)
+		}
+	}
 	if e.empty() {
 		return extent{0, 1}
 	}
@@ -130,6 +137,11 @@ func (s scale) share(v float64) float64 {
 		return breakShare + share*(1-breakShare)
 	}
 	return share
+}
+
+// shows reports whether a value has a place of its own on the axis.
+func (s scale) shows(v float64) bool {
+	return !s.Log || v > tiny && math.Log10(v) >= s.low || v == 0 && s.broken
 }
 
 // scales returns the scale of each panel's x or y axis.

@@ -10,7 +10,6 @@ import (
 const (
 	markerRadius = 2.3
 	ringRadius   = 4.8
-	bandAlpha    = 50
 
 	// A line with more points than this gets a marker only now and then.
 	mostMarkers = 30
@@ -68,7 +67,7 @@ func (l *layout) rule(f *frame, rule Rule) {
 	}
 	if rule.spread() {
 		band := box{f.left, f.at(0, rule.High).y, f.right, f.at(0, rule.Low).y}
-		l.polygon(translucent(rule.Style.color, bandAlpha), pen{}, band.corners())
+		l.polygon(f.shade(rule.Style), pen{}, band.corners())
 	}
 	l.line(referencePen(rule.Style), xy{f.left, at.y}, xy{f.right, at.y})
 }
@@ -119,10 +118,20 @@ func thin(places []xy) []xy {
 	return kept
 }
 
+// crowds reports whether a line's markers would hide it.
+func (f *frame) crowds(points []Point) bool {
+	const few = 12
+	if len(points) <= few {
+		return false
+	}
+	span := f.at(points[len(points)-1].X.At, 0).x - f.at(points[0].X.At, 0).x
+	return len(points) > mostMarkers || span < 3*markerRadius*float64(len(points))
+}
+
 // curve draws a line. On a long one, phase staggers the markers against those
 // of the other lines.
 func (l *layout) curve(f *frame, s Series, phase float64) {
-	pen, long := linePen(s.Style), len(s.Points) > mostMarkers
+	pen, long := linePen(s.Style), f.crowds(s.Points)
 	if long {
 		pen.width = 0.9
 	}
@@ -155,28 +164,6 @@ func (l *layout) reference(f *frame, s Series) {
 	}
 }
 
-// band shades the intervals of neighbouring points. A lone one gets a whisker.
-func (l *layout) band(f *frame, style Style, points []Point) {
-	for start, end := 0, 0; start < len(points); start = end + 1 {
-		var upper, lower []xy
-		for end = start; end < len(points) && drawable(points[end].Y.Low) && drawable(points[end].Y.High); end++ {
-			p := points[end]
-			high, low := f.at(p.X.At, p.Y.High), f.at(p.X.At, p.Y.Low)
-			if n := len(upper) - 1; n > 0 && high.x-upper[n].x < 0.5 {
-				upper[n].y, lower[n].y = min(upper[n].y, high.y), max(lower[n].y, low.y)
-				continue
-			}
-			upper, lower = append(upper, high), append(lower, low)
-		}
-		if len(upper) == 1 {
-			l.whiskers(f, style.color, points[start], 0)
-		} else if len(upper) > 1 {
-			slices.Reverse(lower)
-			l.polygon(translucent(style.color, bandAlpha), pen{}, append(upper, lower...))
-		}
-	}
-}
-
 // dodge returns how far to shift series i, so that dots of one category stand
 // side by side.
 func (f *frame) dodge(i int) float64 {
@@ -201,29 +188,9 @@ func (l *layout) dots(f *frame, s Series, shift float64) {
 		place := f.at(p.X.At, p.Y.At)
 		if key := [2]int{int(place.x / cell), int(place.y / cell)}; !seen[key] {
 			seen[key] = true
-			l.whiskers(f, translucent(s.Style.color, 170), p, shift)
+			l.whiskers(f, translucent(s.Style.color, 130), p, shift)
 			l.marker(s.Style, xy{place.x + shift, place.y}, radius)
 		}
-	}
-}
-
-func (l *layout) whiskers(f *frame, c color.NRGBA, p Point, shift float64) {
-	whisker := func(from, to, tip xy) {
-		if math.Hypot(to.x-from.x, to.y-from.y) < 0.5 {
-			return
-		}
-		from.x, to.x = from.x+shift, to.x+shift
-		pen := pen{color: c, width: 0.6}
-		l.line(pen, from, to)
-		for _, end := range []xy{from, to} {
-			l.line(pen, xy{end.x - tip.x, end.y - tip.y}, xy{end.x + tip.x, end.y + tip.y})
-		}
-	}
-	if p.Y.spread() {
-		whisker(f.at(p.X.At, p.Y.Low), f.at(p.X.At, p.Y.High), xy{1.6, 0})
-	}
-	if p.X.spread() {
-		whisker(f.at(p.X.Low, p.Y.At), f.at(p.X.High, p.Y.At), xy{0, 1.6})
 	}
 }
 

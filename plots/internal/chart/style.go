@@ -48,6 +48,16 @@ func Shade(i, n int) Style {
 	return Style{color: blend(rgb(ramp[stop]), rgb(ramp[stop+1]), at-float64(stop)), marker: i % markers}
 }
 
+// Layer returns style i of a list for metrics that share a panel. Its first
+// styles are none of [Nth]'s first, which readers have learnt as policies.
+func Layer(i int) Style {
+	first := [...]Style{{color: rgb(0x9a5fd0), marker: 3}, {color: ink}, {color: rgb(0xb8860b), marker: 2}, {color: rgb(0x00a5a5), marker: 1}}
+	if i < len(first) {
+		return first[i]
+	}
+	return Nth(i - len(first)).Variant(1)
+}
+
 // Neutral returns a style that belongs to no list.
 func Neutral() Style { return Style{color: rgb(0x444444)} }
 

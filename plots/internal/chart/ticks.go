@@ -16,6 +16,9 @@ type tick struct {
 // ticks returns the finest ticks whose labels keep apart on an axis of the
 // given length. room says how much of the axis a label takes up.
 func (s scale) ticks(length float64, room func(label string) float64) []tick {
+	if s.blank {
+		return nil
+	}
 	fits := func(ticks []tick) bool {
 		end := math.Inf(-1)
 		for _, t := range ticks {

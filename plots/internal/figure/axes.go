@@ -102,7 +102,7 @@ func (d *data) yAxis(v view) chart.Axis {
 		if d.Percent {
 			unit = "%"
 		}
-		axis.Label, axis.Log, axis.Zero = withUnit(sharedLabel(columns)+", difference from "+selectionName(d.Baseline), unit), false, true
+		axis.Label, axis.Log, axis.Zero = withUnit(sharedLabel(columns)+"\ndifference from "+selectionName(d.Baseline), unit), false, true
 	}
 	if !d.FreeY {
 		axis.Group = columns[0].Name + " " + axis.Label

@@ -21,7 +21,7 @@ func (d *data) rows(yield func([]any) bool) {
 		for m, stat := range group.Stats {
 			row = append(append(row[:0], group.Values...), d.result.Query.Metrics[m].Name, stat.Mean.N)
 			if row = appendEstimate(row, stat.Mean); d.showsDifferences() {
-				row = appendEstimate(row, d.difference(stat))
+				row = append(appendEstimate(row, d.difference(stat)), stat.Difference.N)
 			}
 			if d.Pareto && m < len(d.Y) {
 				row = append(row, d.onFront(index, m))
@@ -43,9 +43,9 @@ func (d *data) headings() []string {
 	}
 	names = append(names, "metric", "n", "mean", "low", "high")
 	if d.Percent {
-		names = append(names, "percent", "percent_low", "percent_high")
+		names = append(names, "percent", "percent_low", "percent_high", "pairs")
 	} else if d.showsDifferences() {
-		names = append(names, "difference", "difference_low", "difference_high")
+		names = append(names, "difference", "difference_low", "difference_high", "pairs")
 	}
 	if d.Pareto {
 		names = append(names, "pareto")

@@ -25,6 +25,7 @@ type data struct {
 
 	fewestSeeds, mostSeeds int
 	spread                 bool                // some interval has a width
+	levels                 bool                // some runs have no x
 	front                  map[[2]int]struct{} // by group and y column
 }
 
@@ -137,6 +138,7 @@ func (d *data) x(group analysis.Group) chart.Value {
 	if x, ok := spec.Number(group.Values[d.xKey]); ok {
 		return chart.Exact(x)
 	}
+	d.levels = true
 	return chart.Exact(math.NaN())
 }
 

@@ -51,10 +51,8 @@ func Make(ctx context.Context, source analysis.Source, keys spec.Figure) (*Figur
 		switch note.Kind {
 		case analysis.Missing:
 			f.Warnings, f.Chart.Warnings = append(f.Warnings, text), append(f.Chart.Warnings, sentence(text))
-		case analysis.Absent, analysis.Unpaired, analysis.Unlike:
+		case analysis.Absent, analysis.Unpaired, analysis.Unlike, analysis.Nulls:
 			f.Warnings, f.Chart.Notes = append(f.Warnings, text), append(f.Chart.Notes, sentence(text))
-		case analysis.Nulls:
-			f.Chart.Notes = append(f.Chart.Notes, sentence(text))
 		case analysis.Unbounded:
 			if keys.Percent {
 				f.Chart.Notes = append(f.Chart.Notes, sentence(text))
@@ -96,11 +94,17 @@ func (d *data) caption() []string {
 	if len(d.Baseline) > 0 && d.mostSeeds > 1 {
 		notes = append(notes, "Differences are paired by seed.")
 	}
+	if d.X.Name == "time_s" && d.mostSeeds > 1 {
+		notes = append(notes, "A curve ends with its shortest run.")
+	}
+	if d.levels {
+		notes = append(notes, "A level line is for runs that have no "+midSentence(label(d.X))+".")
+	}
 	if d.labelled() {
-		notes = append(notes, "Labels give the value of the setting in brackets.")
+		notes = append(notes, "Labels give each curve's setting.")
 	}
 	if d.Pareto {
-		notes = append(notes, "No other mean is as low on both axes as one on the front.")
+		notes = append(notes, "The front is of the means; lower is better on both axes.")
 	}
 	var selected []string
 	for _, condition := range d.Where {

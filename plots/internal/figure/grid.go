@@ -38,7 +38,7 @@ func (d *data) arrange(views int) grid {
 	case d.labelled() && all == 1:
 		g.aspect = 0.68
 	case d.labelled() && g.columns == 1:
-		g.aspect = 0.46
+		g.aspect = min(0.46, 1.2/float64(all)) // to fit on a page
 	case d.labelled():
 		g.aspect = 0.95
 	case d.X.Role == plan.Index && all == 1:

@@ -25,7 +25,7 @@ func (d *data) looks(p *plan.Plan) *looks {
 	case len(d.By) > 0:
 		return d.looksByCurve(p)
 	case overlay:
-		return &looks{of: func(at place) chart.Style { return chart.Nth(at.y) }}
+		return &looks{of: func(at place) chart.Style { return chart.Layer(at.y) }}
 	case named(d.X) && d.kind() != chart.Line:
 		styles := assign(p, []plan.Column{d.X}, d.categories.all)
 		return &looks{func(place) chart.Style { return chart.Neutral() }, true, func(i int) chart.Style { return styles[i] }}

@@ -16,7 +16,7 @@ func label(column plan.Column) string { return cmp.Or(column.Label, column.Key, 
 
 // withUnit leaves out a unit that the label has said, as in "Ideal hosts".
 func withUnit(label, unit string) string {
-	if unit == "" || len(unit) > 3 && slices.Contains(strings.Fields(strings.ToLower(label)), unit) {
+	if unit == "" || wordy(unit) && slices.Contains(strings.Fields(strings.ToLower(label)), unit) {
 		return label
 	}
 	return label + " (" + unit + ")"
@@ -36,8 +36,8 @@ func sharedLabel(columns []plan.Column) string {
 		labels = append(labels, midSentence(label(column)))
 	}
 	quantity := map[string]string{"kWh": "Energy", "kW": "Power", "W": "Power", "s": "Time"}[columns[0].Unit]
-	if len(columns[0].Unit) > 4 {
-		quantity = columns[0].Unit // a word, such as "hosts"
+	if wordy(columns[0].Unit) {
+		quantity = columns[0].Unit
 	}
 	return capital(cmp.Or(strings.Join(common, " "), quantity, strings.Join(labels, ", ")))
 }
@@ -95,6 +95,8 @@ func tupleName(columns []plan.Column, values []any) string {
 		case values[i] == nil:
 		case named(column):
 			parts = append(parts, bareValue(column, values[i]))
+		case len(parts) > 0 && strings.EqualFold(parts[len(parts)-1], name):
+			parts[len(parts)-1] += " = " + valueWithUnit(column, values[i])
 		case len(parts) > 0:
 			parts = append(parts, midSentence(name)+" = "+valueWithUnit(column, values[i]))
 		default:
@@ -137,13 +139,26 @@ func (d *data) curveName(at place, v view, knobs []int) string {
 	}
 	var settings []string
 	for _, k := range knobs {
-		settings = append(settings, midSentence(label(d.Along[k])))
+		settings = append(settings, knobName(d.Along[k], name))
 	}
-	if len(settings) > 0 {
+	if len(settings) > 1 || len(settings) == 1 && !strings.EqualFold(settings[0], name) {
 		name = cmp.Or(name, label(d.Y[at.y])) + " (" + strings.Join(settings, ", ") + ")"
 	}
 	return name
 }
+
+// knobName does not repeat the curve's name, and gives the unit that the points'
+// labels leave out.
+func knobName(knob plan.Column, curve string) string {
+	name := midSentence(strings.TrimPrefix(label(knob), curve+" "))
+	if wordy(knob.Unit) {
+		name += " in " + knob.Unit
+	}
+	return name
+}
+
+// wordy reports whether a unit is a word, such as "hosts", and not a symbol.
+func wordy(unit string) bool { return len(unit) > 3 && unit == strings.ToLower(unit) }
 
 // labelled reports whether points carry the values of their knobs.
 func (d *data) labelled() bool { return len(d.Along) > 0 }
@@ -170,7 +185,7 @@ func (d *data) knobLabel(values []any, knobs []int) string {
 	for _, k := range knobs {
 		switch column := d.Along[k]; {
 		case values[k] == nil:
-		case len(column.Unit) > 3: // a word, which would crowd the panel
+		case wordy(column.Unit): // it would crowd the panel
 			parts = append(parts, bareValue(column, values[k]))
 		default:
 			parts = append(parts, valueWithUnit(column, values[k]))

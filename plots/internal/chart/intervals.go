@@ -1,0 +1,65 @@
+package chart
+
+import (
+	"image/color"
+	"math"
+	"slices"
+)
+
+const cutShort = "Some intervals go lower than the logarithmic axis can show."
+
+// shade is the colour of a band, fainter where there are many to overlap.
+func (f *frame) shade(style Style) color.NRGBA {
+	bands := max(len(f.Series)+len(f.Rules), 3)
+	return translucent(style.color, uint8(max(150/bands, 12)))
+}
+
+// band shades the intervals of neighbouring points. A lone one gets a whisker.
+func (l *layout) band(f *frame, style Style, points []Point) {
+	for start, end := 0, 0; start < len(points); start = end + 1 {
+		var upper, lower []xy
+		for end = start; end < len(points) && drawable(points[end].Y.Low) && drawable(points[end].Y.High); end++ {
+			p := points[end]
+			high, low := f.at(p.X.At, p.Y.High), f.at(p.X.At, p.Y.Low)
+			if !f.y.shows(p.Y.Low) {
+				l.remark(cutShort)
+			}
+			if n := len(upper) - 1; n > 0 && high.x-upper[n].x < 0.5 {
+				upper[n].y, lower[n].y = min(upper[n].y, high.y), max(lower[n].y, low.y)
+				continue
+			}
+			upper, lower = append(upper, high), append(lower, low)
+		}
+		if len(upper) == 1 {
+			l.whiskers(f, style.color, points[start], 0)
+		} else if len(upper) > 1 {
+			slices.Reverse(lower)
+			l.polygon(f.shade(style), pen{}, append(upper, lower...))
+		}
+	}
+}
+
+func (l *layout) whiskers(f *frame, c color.NRGBA, p Point, shift float64) {
+	whisker := func(from, to, tip xy, whole bool) {
+		if math.Hypot(to.x-from.x, to.y-from.y) < 0.5 {
+			return
+		}
+		from.x, to.x = from.x+shift, to.x+shift
+		pen := pen{color: c, width: 0.6}
+		l.line(pen, from, to)
+		ends := []xy{to, from}
+		if !whole {
+			ends = ends[:1]
+			l.remark(cutShort)
+		}
+		for _, end := range ends {
+			l.line(pen, xy{end.x - tip.x, end.y - tip.y}, xy{end.x + tip.x, end.y + tip.y})
+		}
+	}
+	if p.Y.spread() {
+		whisker(f.at(p.X.At, p.Y.Low), f.at(p.X.At, p.Y.High), xy{1.6, 0}, f.y.shows(p.Y.Low))
+	}
+	if p.X.spread() {
+		whisker(f.at(p.X.Low, p.Y.At), f.at(p.X.High, p.Y.At), xy{0, 1.6}, f.x.shows(p.X.Low))
+	}
+}
