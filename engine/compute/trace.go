@@ -47,7 +47,8 @@ type logKey struct {
 // A jobLog is a whole log, ready to run. All the runs of a sweep share it.
 type jobLog struct {
 	*trace.Log
-	jobs []Job // numbered from 1 in order of arrival
+	jobs      []Job  // numbered from 1 in order of arrival
+	thinStart string // a warning, or empty
 }
 
 func (r *replay) key() logKey {
@@ -85,7 +86,8 @@ func (r *replay) convert(log *trace.Log) *jobLog {
 			jobs[i].MemoryMB = int64(math.Round(j.MemoryMB))
 		}
 	}
-	return &jobLog{log, jobs}
+	_, thinStart := log.ThinStart()
+	return &jobLog{log, jobs, thinStart}
 }
 
 // cut returns the jobs submitted from from_s until to_s.
@@ -139,6 +141,9 @@ func (r *replay) tell(log *jobLog, jobs []Job, note func(string)) {
 	}
 	for _, n := range log.Notes {
 		note(r.File.Name() + ": " + n)
+	}
+	if r.From == 0 && log.thinStart != "" {
+		note(r.File.Name() + ": " + log.thinStart)
 	}
 	if len(jobs) < len(log.jobs) {
 		note(fmt.Sprintf("%s: trace.from_s and trace.to_s keep %d of %d jobs", r.File.Name(), len(jobs), len(log.jobs)))

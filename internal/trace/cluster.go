@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 )
@@ -65,6 +66,7 @@ func (l *Log) Cluster() Cluster {
 type Stats struct {
 	CoreSeconds float64
 	Span        float64 // from the first submission to the last
+	Makespan    float64 // to the last end, if no job waited
 	Widest      float64 // cores
 	MostMemory  float64 // MB
 	Estimates   int     // jobs that have one
@@ -85,6 +87,7 @@ func (l *Log) Stats() Stats {
 	waited, started := 0.0, 0
 	for _, j := range l.Jobs {
 		s.CoreSeconds += float64(j.Cores * j.Duration)
+		s.Makespan = max(s.Makespan, j.Submit+j.Duration)
 		s.Widest, s.MostMemory = max(s.Widest, j.Cores), max(s.MostMemory, j.MemoryMB)
 		s.WholeCores = s.WholeCores && j.Cores == math.Floor(j.Cores)
 		if j.Estimate > 0 {
@@ -101,6 +104,28 @@ func (l *Log) Stats() Stats {
 		s.PeakUsed, s.MeanWait = used.peak(), waited/float64(started)
 	}
 	return s
+}
+
+// ThinStart returns when the bulk of a log begins, if a few stragglers stretch
+// it far before then, and a warning. Sacct lists every job that ran in the period
+// asked for, so those that were submitted long before come without their peers.
+func (l *Log) ThinStart() (seconds float64, warning string) {
+	const fewest = 100 // in a shorter log, long gaps are ordinary
+	if len(l.Jobs) < fewest {
+		return 0, ""
+	}
+	// The bulk begins after the last long gap among the first 2% of the jobs.
+	span, stragglers := l.Jobs[len(l.Jobs)-1].Submit, 0
+	for i := 1; i <= len(l.Jobs)/50; i++ {
+		if l.Jobs[i].Submit-l.Jobs[i-1].Submit > span/50 {
+			stragglers = i
+		}
+	}
+	if seconds = math.Floor(l.Jobs[stragglers].Submit); seconds <= span/5 {
+		return 0, ""
+	}
+	return seconds, fmt.Sprintf("only %d of %d jobs arrive in the first %.0f%% of the log; if the cluster was not that idle, savings are overstated, and trace.from_s = %.0f leaves that part out",
+		stragglers, len(l.Jobs), 100*seconds/span, seconds)
 }
 
 // usage is an amount that changes over time.

@@ -54,7 +54,7 @@ func TestSWF(t *testing.T) {
 	same(t, log.Records, 7)
 	same(t, log.Start, time.Unix(1000000020, 0))
 	same(t, log.Cluster(), Cluster{4, 4, 0})
-	same(t, log.Stats(), Stats{CoreSeconds: 1375, Span: 30, Widest: 16, MostMemory: 8, Estimates: 1, WholeCores: true, PeakDemand: 20, PeakUsed: 20, MeanWait: 2.5})
+	same(t, log.Stats(), Stats{CoreSeconds: 1375, Span: 30, Makespan: 130, Widest: 16, MostMemory: 8, Estimates: 1, WholeCores: true, PeakDemand: 20, PeakUsed: 20, MeanWait: 2.5})
 }
 
 const (

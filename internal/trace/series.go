@@ -11,7 +11,8 @@ import (
 
 // A Series is a step function of calendar time.
 type Series struct {
-	Column string
+	Column  string
+	Records int // rows of the file
 
 	// Times are microseconds since 1970, ascending strictly. Value i holds from
 	// time i to time i+1, so there is one more of them than of Values.
@@ -97,6 +98,7 @@ func (t *seriesTable) read(column int, negatives bool) (*Series, error) {
 	var samples []sample
 	var last time.Time
 	err := t.each(func(r *row) {
+		s.Records++
 		// ENTSO-E lists a second auction for some zones, among the rows of the first.
 		if strings.HasSuffix(r.cell(sequence), "Sequence 2") {
 			second = true

@@ -1,0 +1,75 @@
+package cmd
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/wattsweep/wattsweep/cmd/internal/inspect"
+	"github.com/wattsweep/wattsweep/internal/badinput"
+	"github.com/wattsweep/wattsweep/internal/trace"
+)
+
+func (a *app) inspectCommand() *cobra.Command {
+	var columns, format string
+	formats := []string{"text", "json"}
+	command := &cobra.Command{
+		Use:   "inspect FILE",
+		Short: "Say what a job log or another data file holds",
+		Long: `Inspect reads a file as a sweep would, and says what it understood. For a job log
+that is the format, the records, the usable jobs, those skipped by reason, the
+core time, the span, the widest job and the peak demand.
+
+It reads the Standard Workload Format, sacct --parsable and --parsable2 output,
+job CSV, SWIM logs, power and load curves, and series of carbon intensity or
+price, plain or gzipped, and tells them apart by their content.`,
+		Example: `  wattsweep inspect jobs.txt
+  wattsweep inspect KTH-SP2.swf.gz --format json
+  wattsweep inspect no-header.txt --columns 'JobID|Submit|Start|End|NCPUS'
+  wattsweep inspect export.csv --columns 'submit_s=Created,duration_min=Minutes,cores=CPUs'`,
+		Args: one("one file"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			write, ok := map[string]func(inspect.Facts) string{
+				"text": inspect.Facts.Text, "table": inspect.Facts.Text, "json": inspect.Facts.JSON,
+			}[badinput.Fold(format)]
+			if !ok {
+				return badinput.Errorf("--format is %q, but says how to print: text or json. The file's own format is told from its content", format)
+			}
+			contents, err := readData(args[0], columns)
+			if err != nil {
+				return err
+			}
+			facts, notes := inspect.Describe(contents)
+			a.printf("%s", write(facts))
+			for _, note := range notes {
+				a.warn("note: %s", note)
+			}
+			return nil
+		},
+	}
+	addColumnsFlag(command, &columns)
+	command.Flags().StringVar(&format, "format", formats[0], "print as `text` or json")
+	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	return command
+}
+
+func addColumnsFlag(command *cobra.Command, columns *string) {
+	command.Flags().StringVar(columns, "columns", "", "`C` names the fields of sacct output that has no header, as in 'JobID|Submit|...', or maps a CSV's, as in 'submit_s=Created,...'")
+}
+
+// readData reads a data file of any format.
+func readData(path, columns string) (trace.Contents, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return trace.Contents{}, badinput.Errorf("there is no file %s", path)
+	} else if err != nil {
+		return trace.Contents{}, badinput.Errorf("%w", err)
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	if info, err := file.Stat(); err == nil && info.IsDir() {
+		return trace.Contents{}, badinput.Errorf("%s is a folder; give a data file, or for a results folder use status", path)
+	}
+	return trace.ReadAny(path, file, columns)
+}

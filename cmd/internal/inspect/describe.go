@@ -1,0 +1,152 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/wattsweep/wattsweep/internal/trace"
+)
+
+// Describe returns what a file holds, and what else its user should know.
+func Describe(c trace.Contents) (facts Facts, notes []string) {
+	switch {
+	case c.Log != nil:
+		return describeLog(c.Log)
+	case c.SWIM != nil:
+		return describeSWIM(c.SWIM), nil
+	case c.Power != nil:
+		return describePower(c.Power), nil
+	case c.Load != nil:
+		return describeLoad(c.Load), nil
+	}
+	return describeSeries(c.Series)
+}
+
+// known returns v, or nil if the file does not tell it.
+func known(v any, told bool) any {
+	if !told {
+		return nil
+	}
+	return v
+}
+
+func date(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func skipped(skips []trace.Skip) Fact {
+	counts := Facts{}
+	for _, s := range skips {
+		counts = append(counts, Fact{s.Reason, s.Count, fmt.Sprintf("first on line %d", s.FirstLine)})
+	}
+	if len(skips) == 0 {
+		return Fact{"skipped", counts, "none"}
+	}
+	return Fact{"skipped", counts, ""}
+}
+
+func describeLog(log *trace.Log) (Facts, []string) {
+	s, c := log.Stats(), log.Cluster()
+	notes := slices.Clone(log.Notes)
+	if _, warning := log.ThinStart(); warning != "" {
+		notes = append(notes, warning)
+	}
+	return Facts{
+		{"format", log.Format, ""},
+		{"records", log.Records, ""},
+		{"jobs", len(log.Jobs), ""},
+		skipped(log.Skipped),
+		{"core_s", s.CoreSeconds, fmt.Sprintf("%.1f core hours", s.CoreSeconds/3600)},
+		{"start_time", known(date(log.Start), !log.Start.IsZero()), "the first arrival"},
+		{"span_s", s.Span, Duration(s.Span) + ", to the last arrival"},
+		{"widest_job_cores", s.Widest, ""},
+		{"peak_demand_cores", s.PeakDemand, "in use at once if no job waited"},
+		{"peak_used_cores", known(s.PeakUsed, s.PeakUsed >= 0), "in use at once, as logged"},
+		{"wait_mean_s", known(s.MeanWait, s.MeanWait >= 0), "as logged"},
+		{"largest_job_memory_mb", known(s.MostMemory, s.MostMemory > 0), ""},
+		{"jobs_with_estimate", s.Estimates, ""},
+		{"hosts", known(c.Hosts, c.Hosts > 0), "as far as the log shows"},
+		{"host_cores", known(c.HostCores, c.HostCores > 0), "as far as the log shows"},
+	}, notes
+}
+
+func describeSWIM(jobs []trace.SWIMJob) Facts {
+	var input, shuffle, output float64
+	mapOnly := 0
+	for _, j := range jobs {
+		input, shuffle, output = input+float64(j.Input), shuffle+float64(j.Shuffle), output+float64(j.Output)
+		if j.Shuffle == 0 {
+			mapOnly++
+		}
+	}
+	span := jobs[len(jobs)-1].Submit
+	bytes := func(key string, n float64) Fact { return Fact{key, n, fmt.Sprintf("%.4g TB", n/1e12)} }
+	return Facts{
+		{"format", "swim", "for swim.file"},
+		{"records", len(jobs), ""},
+		{"jobs", len(jobs), ""},
+		skipped(nil),
+		{"span_s", span, Duration(span) + ", from the first arrival to the last"},
+		{"jobs_without_shuffle", mapOnly, ""},
+		bytes("input_bytes", input), bytes("shuffle_bytes", shuffle), bytes("output_bytes", output),
+	}
+}
+
+func describePower(c *trace.PowerCurve) Facts {
+	return Facts{
+		{"format", "power_curve", "for power_curve"},
+		{"records", len(c.Load), ""},
+		{"idle_w", c.Watts[0], ""},
+		{"peak_w", c.Watts[len(c.Watts)-1], "with every core in use"},
+		{"mean_w", mean(c.Load, c.Watts), "over all loads"},
+	}
+}
+
+func describeLoad(c *trace.LoadCurve) Facts {
+	return Facts{
+		{"format", "load_curve", "for the curve workload of the mapreduce model"},
+		{"records", len(c.Hour), ""},
+		{"first_hour", c.Hour[0], ""},
+		{"last_hour", c.Hour[len(c.Hour)-1], ""},
+		{"peak_load", slices.Max(c.Load), ""},
+		{"mean_load", mean(c.Hour, c.Load), "over time"},
+	}
+}
+
+// mean returns the mean height of a curve that is linear between its points.
+func mean(x, y []float64) float64 {
+	sum := 0.0
+	for i := 1; i < len(x); i++ {
+		sum += (x[i] - x[i-1]) / (x[len(x)-1] - x[0]) * (y[i] + y[i-1]) / 2
+	}
+	return sum
+}
+
+func describeSeries(columns []trace.Column) (Facts, []string) {
+	var each []Facts
+	var notes []string
+	for _, c := range columns {
+		each = append(each, Facts{
+			{"column", c.Column, ""},
+			{"quantity", known(c.Quantity, c.Quantity != ""), ""},
+			{"values", len(c.Values), ""},
+			{"start_time", date(c.Start()), ""},
+			{"end_time", date(c.End()), "the last value holds until then"},
+			{"mean", c.Mean(), "over time, in the file's unit"},
+			{"min", slices.Min(c.Values), ""},
+			{"max", slices.Max(c.Values), ""},
+		})
+		for _, note := range c.Notes {
+			if !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
+		}
+		if !c.HasUnit {
+			notes = append(notes, fmt.Sprintf("the header %q gives no unit, so a sweep must set carbon_unit or price_unit", c.Column))
+		}
+	}
+	return Facts{
+		{"format", "series", "for carbon_file or price_file"},
+		{"records", columns[0].Records, ""},
+		{"columns", each, ""},
+	}, notes
+}

@@ -1,0 +1,94 @@
+package starter
+
+import (
+	"math"
+
+	"github.com/wattsweep/wattsweep/internal/trace"
+)
+
+// The ranges of the compute model's parameters.
+const maxHosts, maxHostMemoryMB = 1e6, 1e9
+
+// A cluster can run every job of a log. Each figure comes with its reason.
+type cluster struct {
+	Hosts, Cores, MemoryMB        int // MemoryMB is 0 where memory is ignored
+	WhyHosts, WhyCores, WhyMemory string
+
+	Spans        bool // a CSV's jobs are too wide to be VMs
+	IgnoreMemory bool // the log's figures are beyond any host
+}
+
+func size(log *trace.Log, s trace.Stats) cluster {
+	var c cluster
+	shown := log.Cluster()
+	switch {
+	case shown.Hosts == 0:
+		c.guess(log, s, shown.HostCores)
+	case log.Format == trace.SWF:
+		c.Hosts, c.WhyHosts = shown.Hosts, "from the log's header"
+		c.Cores, c.WhyCores = shown.HostCores, "from the log's header"
+	default:
+		c.Hosts, c.WhyHosts = shown.Hosts, "the nodes that the log names; add those that ran no job"
+		c.Cores, c.WhyCores = shown.HostCores, "the most in use at once on a typical node"
+		if least := divideUp(s.PeakUsed, c.Hosts); least > c.Cores {
+			c.Cores, c.WhyCores = least, "the log's peak of cores in use, shared evenly"
+		}
+	}
+	if least := divideUp(s.Widest, c.Cores); least > c.Hosts {
+		c.Hosts, c.WhyHosts = least, "what the widest job needs, which is more than the log shows of the machine"
+	}
+	if c.Hosts > maxHosts {
+		c.Hosts, c.Cores = maxHosts, divideUp(float64(c.Hosts)*float64(c.Cores), maxHosts)
+		c.WhyHosts, c.WhyCores = "the most that a sweep may have", "the log's cores, shared evenly"
+	}
+	c.sizeMemory(log, shown.HostMemoryMB)
+	return c
+}
+
+func divideUp(amount float64, by int) int { return int(math.Ceil(amount / float64(by))) }
+
+// guess sizes a cluster from the jobs alone. Cores is the most that one of them
+// had on a node, or 0 if the log does not tell.
+func (c *cluster) guess(log *trace.Log, s trace.Stats, cores int) {
+	const usualCores, widestVM = 8, 128
+	c.Spans = log.Format == trace.CSV && s.WholeCores && s.Widest > widestVM
+	switch {
+	case cores > 0:
+		c.Cores, c.WhyCores = cores, "the most that a job had on one node"
+	case log.Format == trace.CSV && !c.Spans && s.Widest > usualCores:
+		c.Cores, c.WhyCores = divideUp(s.Widest, 1), "a guess: the widest job, which must fit on one host"
+	default:
+		c.Cores, c.WhyCores = usualCores, "a guess"
+	}
+	peak := s.PeakUsed
+	c.WhyHosts = "a guess: enough for the log's peak of cores in use"
+	if peak < 0 {
+		peak, c.WhyHosts = s.PeakDemand, "a guess: enough for the peak demand. Too many hosts overstate the savings"
+	}
+	c.Hosts = max(1, divideUp(max(peak, s.Widest), c.Cores))
+}
+
+// sizeMemory takes the memory that the log shows a host to have, raised until
+// every job fits. Where it shows none, memory never holds a job back.
+func (c *cluster) sizeMemory(log *trace.Log, shownMB float64) {
+	spans := c.Spans || log.Format != trace.CSV
+	var fits, ample float64
+	for _, j := range log.Jobs {
+		memory, onOneHost := math.Ceil(j.MemoryMB), j.Cores
+		if spans {
+			onOneHost = float64(divideUp(j.Cores, c.Hosts))
+		}
+		fits, ample = max(fits, memory*onOneHost/j.Cores), max(ample, memory*float64(c.Cores)/j.Cores)
+	}
+	memory := min(ample, maxHostMemoryMB)
+	c.WhyMemory = "a guess: so much that memory holds no job back"
+	if shownMB > 0 {
+		memory, c.WhyMemory = shownMB, "the most in use at once on any node"
+	}
+	if fits > memory {
+		memory, c.WhyMemory = fits, "what the largest job needs on each host"
+	}
+	if c.IgnoreMemory = memory > maxHostMemoryMB; !c.IgnoreMemory {
+		c.MemoryMB = int(math.Ceil(memory))
+	}
+}
