@@ -9,15 +9,15 @@ import (
 	"github.com/wattsweep/wattsweep/internal/sim"
 )
 
-// MaxBacklog is the most tasks that may be unfinished at once, counting the
-// reduces that are yet to be submitted. A run that passes it fails.
-const MaxBacklog = 50_000_000
-
+// Limits far above real use, which keep a run inside memory and its times
+// inside an int64.
 const (
 	maxNodes      = 1_000_000
 	maxReplicas   = 200_000_000 // of blocks, over all groups
 	maxTasks      = 1e11
+	maxBacklog    = 50_000_000 // unfinished tasks, with the reduces yet to be submitted
 	maxOpenJobs   = 5_000_000
+	maxJobRows    = 10_000_000
 	maxSeriesRows = 1_000_000
 	maxSpan       = 10 * year
 	maxTime       = 100 * year // by which the last task must end
@@ -85,11 +85,15 @@ func (p *params) checkDemand(policies sim.Policies, note func(string)) error {
 		note(text)
 	}
 	errs := []error{p.checkSeries(demand.Span), p.Params.Check(time.Time{}, demand.Span, note)}
-	if tasks := demand.Maps + demand.Reduces; !(tasks <= maxTasks) {
+	if tasks := demand.Size.tasks(); !(tasks <= maxTasks) {
 		errs = append(errs, refuse([]string{"hours", workloadSlot},
 			"the run would have about %.3g tasks and the limit is %g; lower hours, the load or the cluster's size", tasks, maxTasks))
 	}
-	if demand.Reduces > 0 && p.ReduceSlots == 0 {
+	if p.RecordJobs && demand.Size.Jobs > maxJobRows {
+		errs = append(errs, refuse([]string{"record_jobs", "hours"},
+			"the jobs table would have about %.3g rows and the limit is %d; lower hours, or set record_jobs = false", demand.Size.Jobs, maxJobRows))
+	}
+	if demand.Size.Reduces > 0 && p.ReduceSlots == 0 {
 		errs = append(errs, refuse([]string{"reduce_slots"}, "the workload has reduces, which could never run; give nodes a reduce slot, or use a workload without reduces"))
 	}
 	return errors.Join(errs...)
@@ -102,4 +106,37 @@ func (p *params) checkSeries(span engine.Time) error {
 			p.SeriesStepS, span.Seconds(), maxSeriesRows)
 	}
 	return nil
+}
+
+// checkJob fails the run if the workload's next job is not one it can take.
+func (s *simulation) checkJob(j Job) {
+	switch {
+	case j.Submit < s.now:
+		s.failf("the workload gave a job for the earlier time %.6f s; jobs must come in order", j.Submit.Seconds())
+	case len(j.Maps) == 0:
+		s.failf("the workload gave a job with no map")
+	case len(j.Reduces) > 0 && s.slots[Reduce] == 0:
+		s.failf("the workload gave a job with reduces, which could never run: reduce_slots is 0")
+	}
+	for _, durations := range [...][]engine.Time{j.Maps, j.Reduces} {
+		for _, duration := range durations {
+			if duration < 0 || duration > maxSpan {
+				s.failf("the workload gave a task of %g s; a task takes from 0 s to %d years", duration.Seconds(), maxSpan/year)
+				return
+			}
+		}
+	}
+}
+
+// checkLimits fails the run if the job that arrives takes it past a limit that
+// the workload's Size did not foretell.
+func (s *simulation) checkLimits() {
+	switch {
+	case s.unfinished > maxBacklog || len(s.jobs)-len(s.spareJobs) == maxOpenJobs:
+		s.failf("the backlog passed the limit of %d unfinished tasks or %d unfinished jobs; lower the load or hours, or enlarge the cluster", maxBacklog, maxOpenJobs)
+	case s.ledger.tasks[Map]+s.ledger.tasks[Reduce] > maxTasks:
+		s.failf("the run passed the limit of %g tasks; lower hours, the load or the cluster's size", maxTasks)
+	case len(s.ledger.jobs) == maxJobRows:
+		s.failf("the jobs table passed the limit of %d rows; lower hours, or set record_jobs = false", maxJobRows)
+	}
 }

@@ -71,20 +71,43 @@ func (c *curve) Demand(s *Setting) (Demand, error) {
 
 	ramps := c.ramps(shape, span.Seconds())
 	mapsPerWork := float64(s.Slots(Map)) / c.MapS
-	work, behind, mostBehind := 0.0, 0.0, 0.0
+	work := 0.0
 	for r := range ramps {
 		work += r.work()
-		behind = max(0, behind+r.work()-r.length) // the cluster clears a load of 1 at best
-		mostBehind = max(mostBehind, behind)
 	}
-	if backlog := mostBehind * mapsPerWork * (1 + c.ReducesPerMap); backlog > MaxBacklog {
-		return d, refuse([]string{"curve.scale", "curve.shape", "hours"},
-			"the load would leave about %.3g tasks unfinished at once and the limit is %d; lower curve.scale (1 is the curve as given) or hours", backlog, MaxBacklog)
-	}
-	d.Maps = work * mapsPerWork
-	d.Reduces = d.Maps * c.ReducesPerMap
+	d.Size = c.size(work * mapsPerWork)
 	d.Jobs = c.jobs(s, ramps, c.MapsPerJob/mapsPerWork)
-	return d, nil
+	return d, c.checkBacklog(s, ramps, mapsPerWork)
+}
+
+// size returns the jobs and reduces that go with some maps.
+func (c *curve) size(maps float64) Size {
+	return Size{Jobs: maps / c.MapsPerJob, Maps: float64(maps), Reduces: float64(maps * c.ReducesPerMap)}
+}
+
+// checkBacklog refuses a load that the whole cluster, on from the start, would
+// fall too far behind.
+func (c *curve) checkBacklog(s *Setting, ramps iter.Seq[ramp], mapsPerWork float64) error {
+	behind := func(capacity float64) Size {
+		work, most := 0.0, 0.0
+		for r := range ramps {
+			work = max(0, work+r.work()-float64(capacity*r.length))
+			most = max(most, work)
+		}
+		return c.size(most * mapsPerWork)
+	}
+	backlog := behind(1)
+	if c.ReducesPerMap > 0 && s.Slots(Reduce) > 0 {
+		forReduces := behind(float64(s.Slots(Reduce)) / (mapsPerWork * c.ReducesPerMap * c.ReduceS))
+		backlog.Reduces = max(backlog.Reduces, forReduces.Reduces)
+		backlog.Jobs = max(backlog.Jobs, min(forReduces.Jobs, forReduces.Reduces))
+	}
+	if backlog.tasks() > maxBacklog || backlog.Jobs > maxOpenJobs {
+		return refuse([]string{"curve.scale", "curve.shape", "curve.reduce_s", "hours"},
+			"the load would leave about %.3g tasks of %.3g jobs unfinished at once, and the limits are %d and %d; lower curve.scale (1 is the curve as given) or hours",
+			backlog.tasks(), backlog.Jobs, maxBacklog, maxOpenJobs)
+	}
+	return nil
 }
 
 func (c *curve) points() (trace.LoadCurve, error) {

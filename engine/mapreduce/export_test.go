@@ -10,6 +10,7 @@ type (
 	Metrics   = metrics
 	SeriesRow = seriesRow
 	RackRow   = rackRow
+	JobRow    = jobRow
 	Curve     = curve
 	SWIM      = swim
 )

@@ -32,6 +32,8 @@ type ledger struct {
 	response               float64 // the sum over tasks, in microseconds
 	dataLocal, rackLocal   int64
 	backlogMax, backlogEnd int
+
+	jobs []jobRow // if they are recorded
 }
 
 // A usage counts what draws power: racks and nodes that are not off, and of
@@ -148,14 +150,34 @@ func (l *ledger) stepAt(t engine.Time) *step {
 	return &l.steps[min(t, l.span-1)/l.step]
 }
 
-// offer records a job's map work.
-func (l *ledger) offer(j Job) {
+// offer records a job's arrival. It returns the job's row, or noRow.
+func (l *ledger) offer(j Job) (row int32) {
 	if step := l.stepAt(j.Submit); step != nil {
 		work := 0.0
 		for _, duration := range j.Maps {
 			work += float64(duration)
 		}
 		step.offered += work
+	}
+	if !l.params.RecordJobs {
+		return noRow
+	}
+	l.jobs = append(l.jobs, jobRow{Job: len(l.jobs) + 1, SubmitS: j.Submit.Seconds(), Maps: len(j.Maps), Reduces: len(j.Reduces)})
+	return int32(len(l.jobs) - 1)
+}
+
+const noRow = -1
+
+// recordStart notes, in the row of a job that has one, that a task starts now.
+func (l *ledger) recordStart(now engine.Time, kind Kind, j *job) {
+	row := &l.jobs[j.row]
+	row.EndS = j.lastEnd.Seconds()
+	if kind == Reduce {
+		return
+	}
+	row.MapsEndS = row.EndS
+	if j.unstarted == j.tasks {
+		row.StartS, row.WaitS = now.Seconds(), (now - j.submitted).Seconds()
 	}
 }
 

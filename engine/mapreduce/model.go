@@ -14,6 +14,7 @@ const (
 
 	seriesTable = "series"
 	racksTable  = "racks"
+	jobsTable   = "jobs"
 )
 
 // Model declares the model to the command that runs it. A policy has no use
@@ -39,6 +40,7 @@ func Model() sim.Model {
 		Tables: []sim.Table{
 			{Name: seriesTable, Row: reflect.TypeFor[seriesRow](), Doc: "A row for each series_step_s of the span, with means over that step."},
 			{Name: racksTable, Row: reflect.TypeFor[rackRow](), Doc: "A row for each rack."},
+			{Name: jobsTable, Row: reflect.TypeFor[jobRow](), Doc: "A row for each job, in order of submission, if record_jobs is true."},
 		},
 	}
 }
@@ -47,7 +49,7 @@ func Model() sim.Model {
 func (p *params) Cost(policies sim.Policies) float64 {
 	const perTask, perReplica, perNode = 1e-7, 1e-8, 1e-7
 	demand, _ := p.demand(policies, unseeded) // Check has passed
-	return float64(perTask*(demand.Maps+demand.Reduces)) +
+	return float64(perTask*(demand.Size.tasks())) +
 		float64(perReplica*float64(p.blocks()*p.Groups)) + float64(perNode*float64(p.nodes()))
 }
 

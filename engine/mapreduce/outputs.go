@@ -43,6 +43,17 @@ type rackRow struct {
 	OnShare      float64 `column:"on_share" label:"Share of time on" doc:"Share of the span in which the rack is not off."`
 }
 
+type jobRow struct {
+	Job      int     `column:"job" index:"true" label:"Job" doc:"The job's place in order of submission, from 1."`
+	SubmitS  float64 `column:"submit_s" label:"Arrival" doc:"When the job arrived."`
+	StartS   float64 `column:"start_s" label:"Start" doc:"When its first map got a slot."`
+	MapsEndS float64 `column:"maps_end_s" label:"End of maps" doc:"When its last map ended, and its reduces were submitted."`
+	EndS     float64 `column:"end_s" label:"End" doc:"When its last task ended."`
+	WaitS    float64 `column:"wait_s" label:"Wait" doc:"From arrival to start."`
+	Maps     int     `column:"maps" label:"Maps" doc:"The job's maps."`
+	Reduces  int     `column:"reduces" label:"Reduces" doc:"The job's reduces."`
+}
+
 // result reports a closed ledger. A mean over no tasks is 0/0, stored as null.
 func (l *ledger) result(hotOnNode []int) sim.Result {
 	mean, maps := l.total.mean(l.span), float64(l.tasks[Map])
@@ -65,6 +76,9 @@ func (l *ledger) result(hotOnNode []int) sim.Result {
 	tables := map[string]any{racksTable: l.rackRows(hotOnNode)}
 	if l.step > 0 {
 		tables[seriesTable] = l.seriesRows()
+	}
+	if l.params.RecordJobs {
+		tables[jobsTable] = l.jobs
 	}
 	return sim.Result{Metrics: m, Tables: tables}
 }

@@ -35,6 +35,7 @@ type params struct {
 
 	Hours       float64 `param:"hours" range:"[0,87600]" label:"Span" unit:"h" source:"ours" doc:"Span in which jobs arrive and energy counts; 0 is the workload's whole span."`
 	SeriesStepS float64 `param:"series_step_s" range:"[0,1e9]" label:"Series step" source:"ours" doc:"Step of the series table; 0 records none."`
+	RecordJobs  bool    `param:"record_jobs" label:"Record jobs" source:"ours" doc:"Keep a row for each job in the jobs table."`
 
 	grid.Params
 }

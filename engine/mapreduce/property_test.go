@@ -100,10 +100,11 @@ func TestInvariantsHoldForEveryPolicy(t *testing.T) {
 		curve := fill[*mapreduce.Curve]("curve")
 		curve.Scale, curve.MapsPerJob, curve.MapS = d.of(0.5, 3, 8), d.of(1, 6), d.of(20, 60)
 		curve.ReducesPerMap = d.of(0, 0.3) * float64(s.ReduceSlots)
-		s.workload, s.Hours = curve, 0.33
+		s.workload, s.Hours, s.RecordJobs = curve, 0.33, true
 
 		var maps, reduces int
-		for _, j := range jobsOf(t, s) {
+		jobs := jobsOf(t, s)
+		for _, j := range jobs {
 			maps, reduces = maps+len(j.Maps), reduces+len(j.Reduces)
 		}
 		var loads []float64
@@ -117,6 +118,7 @@ func TestInvariantsHoldForEveryPolicy(t *testing.T) {
 			equal(t, "maps that ended", float64(o.Maps), float64(maps))
 			equal(t, "reduces that ended", float64(o.Reduces), float64(reduces))
 			checkSums(t, s, o)
+			checkJobs(t, jobs, o.Jobs)
 			for i, row := range o.Series {
 				if i == len(loads) {
 					loads = append(loads, row.Load)
@@ -136,6 +138,19 @@ func checkSlots(t *testing.T, v *mapreduce.View, kind mapreduce.Kind) {
 		_, listed := v.FirstFree(mapreduce.Nodes{First: node, End: node + 1}, kind)
 		if free < 0 || free > v.Slots(node, kind) || listed != (free > 0) || listed && !v.On(node) || v.On(node) && !v.RackAwake(v.RackOf(node)) {
 			t.Fatalf("node %d has %d free slots; listed %t, on %t", node, free, listed, v.On(node))
+		}
+	}
+}
+
+// checkJobs requires that every job offered ran once, and took its time.
+func checkJobs(t *testing.T, offered []mapreduce.Job, rows []mapreduce.JobRow) {
+	equal(t, "jobs", float64(len(rows)), float64(len(offered)))
+	longest := func(times []engine.Time) float64 { return slices.Max(append(times, 0)).Seconds() - 1e-9 }
+	for i, row := range rows {
+		j := offered[i]
+		if row.Job != i+1 || row.SubmitS != j.Submit.Seconds() || row.Maps != len(j.Maps) || row.Reduces != len(j.Reduces) ||
+			row.StartS < row.SubmitS || row.MapsEndS-row.StartS < longest(j.Maps) || row.EndS-row.MapsEndS < longest(j.Reduces) {
+			t.Fatalf("row %+v cannot be that of %+v", row, j)
 		}
 	}
 }

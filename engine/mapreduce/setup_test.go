@@ -21,6 +21,7 @@ type outcome struct {
 	mapreduce.Metrics
 	Series []mapreduce.SeriesRow
 	Racks  []mapreduce.RackRow
+	Jobs   []mapreduce.JobRow
 }
 
 // A failer is a *testing.T, a *testing.B or a *rapid.T.
@@ -63,7 +64,8 @@ func (s setup) try() (outcome, error) {
 		return outcome{}, err
 	}
 	series, _ := result.Tables["series"].([]mapreduce.SeriesRow)
-	return outcome{result.Metrics.(mapreduce.Metrics), series, result.Tables["racks"].([]mapreduce.RackRow)}, nil
+	jobs, _ := result.Tables["jobs"].([]mapreduce.JobRow)
+	return outcome{result.Metrics.(mapreduce.Metrics), series, result.Tables["racks"].([]mapreduce.RackRow), jobs}, nil
 }
 
 func (s setup) run(t failer) outcome {
@@ -127,4 +129,12 @@ func tiny(spanS float64, jobs ...mapreduce.Job) setup {
 	s.Groups, s.RacksPerGroup, s.NodesPerRack, s.MapSlots, s.ReduceSlots = 2, 1, 1, 1, 1
 	s.GroupDataTB, s.BlockMB, s.HotShare, s.Theta = 0.001, 1000, 0, 0
 	return s
+}
+
+func file(text string) engine.File { return engine.NewFile("input.txt", []byte(text)) }
+
+func swimLog(text string) *mapreduce.SWIM {
+	w := fill[*mapreduce.SWIM]("swim")
+	w.File = file(text)
+	return w
 }

@@ -87,13 +87,18 @@ type Demand struct {
 	// model stops at the first job after the run's span.
 	Jobs iter.Seq[Job]
 
-	// Maps and Reduces estimate how many tasks the run will have. With them the
-	// model refuses impossible runs early, and slow runs start first.
-	Maps, Reduces float64
+	// Size may be left out. With it the model refuses impossible runs before
+	// anything runs, and slow runs start first.
+	Size Size
 
 	// Notes tell the user what they should know before the sweep runs.
 	Notes []string
 }
+
+// A Size estimates how much a workload submits in the run's span.
+type Size struct{ Jobs, Maps, Reduces float64 }
+
+func (s Size) tasks() float64 { return s.Maps + s.Reduces }
 
 // A Setting is what a [Workload] knows of its run.
 type Setting struct {

@@ -50,12 +50,13 @@ func (w *swim) Demand(s *Setting) (Demand, error) {
 			break
 		}
 		maps, reduces := w.phases(job, s.BlockBytes())
-		if maps.tasks+reduces.tasks > MaxBacklog {
+		if maps.tasks+reduces.tasks > maxBacklog {
 			return d, refuse([]string{"swim.file", "block_mb", "swim.reduce_mb"},
-				"%s:%d: the job would have %d tasks and the limit is %d; raise block_mb or swim.reduce_mb", w.File.Name(), job.Line, maps.tasks+reduces.tasks, MaxBacklog)
+				"%s:%d: the job would have %d tasks and the limit is %d; raise block_mb or swim.reduce_mb", w.File.Name(), job.Line, maps.tasks+reduces.tasks, maxBacklog)
 		}
-		d.Maps += float64(maps.tasks)
-		d.Reduces += float64(reduces.tasks)
+		d.Size.Jobs++
+		d.Size.Maps += float64(maps.tasks)
+		d.Size.Reduces += float64(reduces.tasks)
 	}
 	d.Jobs = func(yield func(Job) bool) {
 		var job Job

@@ -11,6 +11,7 @@ type job struct {
 	response  float64     // the sum over those that have started, in microseconds
 	lastEnd   engine.Time // the latest of their ends
 	lastNode  int32       // and where that is
+	row       int32       // in the jobs table, or noRow
 	reduces   []engine.Time
 }
 
@@ -29,36 +30,14 @@ const (
 	releaseTag = kinds
 )
 
-// checkJob fails the run if the workload's next job is not one it can take.
-func (s *simulation) checkJob(j Job) {
-	switch {
-	case j.Submit < s.now:
-		s.failf("the workload gave a job for the earlier time %.6f s; jobs must come in order", j.Submit.Seconds())
-	case len(j.Maps) == 0:
-		s.failf("the workload gave a job with no map")
-	case len(j.Reduces) > 0 && s.slots[Reduce] == 0:
-		s.failf("the workload gave a job with reduces, which could never run: reduce_slots is 0")
-	}
-	for _, durations := range [...][]engine.Time{j.Maps, j.Reduces} {
-		for _, duration := range durations {
-			if duration < 0 || duration > maxSpan {
-				s.failf("the workload gave a task of %g s; a task takes from 0 s to %d years", duration.Seconds(), maxSpan/year)
-				return
-			}
-		}
-	}
-}
-
 // arrive submits a job's maps. It draws their blocks at once, so that no policy
 // can change which map reads which.
 func (s *simulation) arrive(j Job) {
 	s.unfinished += len(j.Maps) + len(j.Reduces)
-	if s.unfinished > MaxBacklog || len(s.jobs)-len(s.spareJobs) == maxOpenJobs {
-		s.failf("the backlog passed the limit of %d unfinished tasks or %d unfinished jobs; lower the load or hours, or enlarge the cluster", MaxBacklog, maxOpenJobs)
+	if s.checkLimits(); s.err != nil {
 		return
 	}
 	id := s.openJob(j)
-	s.ledger.offer(j)
 	for _, duration := range j.Maps {
 		block := s.reads.next()
 		s.submit(task{duration, id, int32(block)}, Task{Kind: Map, Block: block, LastMap: -1})
@@ -73,6 +52,7 @@ func (s *simulation) openJob(j Job) (id int32) {
 	}
 	opened := &s.jobs[id]
 	opened.begin(s.now, len(j.Maps))
+	opened.row = s.ledger.offer(j)
 	opened.reduces = append(opened.reduces[:0], j.Reduces...)
 	return id
 }
@@ -160,6 +140,9 @@ func (s *simulation) start(t task, kind Kind, node int) {
 	j.response += float64(end - j.submitted)
 	if end >= j.lastEnd {
 		j.lastEnd, j.lastNode = end, int32(node)
+	}
+	if j.row != noRow {
+		s.ledger.recordStart(s.now, kind, j)
 	}
 	if j.unstarted--; j.unstarted == 0 {
 		s.settle(t.job, kind)

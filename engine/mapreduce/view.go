@@ -44,6 +44,9 @@ func (v *View) Group(group int) Nodes { return v.s.groups[group] }
 // GroupOf returns the group that a node is in.
 func (v *View) GroupOf(node int) int { return int(v.s.nodes[node].group) }
 
+// Racks returns how many racks there are, in all groups together.
+func (v *View) Racks() int { return len(v.s.racks) }
+
 // Rack returns the nodes of a rack.
 func (v *View) Rack(rack int) Nodes { return v.s.racks[rack].nodes }
 

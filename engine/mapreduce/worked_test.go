@@ -135,3 +135,36 @@ func TestInstantTransitionsReachTheBound(t *testing.T) {
 	equal(t, "bound", o.EnergyBoundKWh, o.EnergyKWh)
 	equal(t, "response", o.ResponseMeanS, 120)
 }
+
+func TestJobsAreRecordedOnRequest(t *testing.T) {
+	s := tiny(100, job(0, []float64{30, 10}, 20, 5), job(7, []float64{1}))
+	s.Groups = 1
+	if s.run(t).Jobs != nil {
+		t.Error("jobs were recorded unasked")
+	}
+	s.RecordJobs = true
+	want := []mapreduce.JobRow{
+		{Job: 1, SubmitS: 0, StartS: 0, MapsEndS: 40, EndS: 65, WaitS: 0, Maps: 2, Reduces: 2},
+		{Job: 2, SubmitS: 7, StartS: 40, MapsEndS: 41, EndS: 41, WaitS: 33, Maps: 1},
+	}
+	if got := s.run(t).Jobs; !slices.Equal(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+const carbonByHour = "time,carbon g/kWh\n2023-01-01 00:00,100\n2023-01-01 01:00,300\n2023-01-01 02:00,900\n"
+
+// The node is active from half an hour to an hour and a quarter, and again for a
+// map that starts as the span ends.
+func TestCarbonAndCostFollowTheFacilitysPower(t *testing.T) {
+	s, price := tiny(7200, job(1800, []float64{2700}), job(7200, []float64{1e5})), 0.25
+	s.PUE, s.CarbonFile, s.PricePerKWh = 2, file(carbonByHour), &price
+	firstKWh, secondKWh := 5.15+0.6/2, 5.15+0.6/4
+	o := s.run(t)
+	equal(t, "energy", o.EnergyKWh, firstKWh+secondKWh)
+	equal(t, "carbon", o.CarbonKg, 2*(0.1*firstKWh+0.3*secondKWh))
+	equal(t, "cost", o.Cost, 2*0.25*(firstKWh+secondKWh))
+
+	s.StartTime = "2023-01-01T01:00:00Z"
+	equal(t, "carbon an hour later", s.run(t).CarbonKg, 2*(0.3*firstKWh+0.9*secondKWh))
+}
