@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
@@ -62,22 +61,26 @@ const acting = "SCRIPTED_ACTS=1"
 func TestNothingLost(t *testing.T) {
 	program := buildProgram(t, "./testdata/scripted")
 	for name, test := range map[string]func(workshop){
-		"resuming":          testResuming,
-		"kills":             func(w workshop) { testKills(w, 4) },
-		"kill while idle":   testKillAfterAQuietSpell,
-		"SIGINT":            func(w workshop) { testSignal(w, syscall.SIGINT, "dawdle") },
-		"SIGTERM":           func(w workshop) { testSignal(w, syscall.SIGTERM, "hang") },
-		"full disk":         testFullDisk,
-		"unwritable folder": testUnwritableFolder,
-		"damaged part":      testDamagedPart,
-		"damaged table":     testDamagedTable,
-		"damaged input":     testDamagedInput,
-		"two processes":     testTwoProcesses,
-		"other folders":     testOtherFolders,
-		"failures":          testFailures,
-		"later builds":      testLaterBuilds,
-		"shards":            testShards,
-		"two results":       testTwoResults,
+		"resuming":            testResuming,
+		"kills":               func(w workshop) { testKills(w, 4) },
+		"kill while idle":     testKillAfterAQuietSpell,
+		"SIGINT":              func(w workshop) { testSignal(w, syscall.SIGINT, "dawdle") },
+		"SIGTERM":             func(w workshop) { testSignal(w, syscall.SIGTERM, "hang") },
+		"two signals":         testTwoSignals,
+		"signal at the start": testSignalWhileLoading,
+		"damaged manifest":    testDamagedManifest,
+		"no revision":         testPolicyWithNoRevision,
+		"full disk":           testFullDisk,
+		"unwritable folder":   testUnwritableFolder,
+		"damaged part":        testDamagedPart,
+		"damaged table":       testDamagedTable,
+		"damaged input":       testDamagedInput,
+		"two processes":       testTwoProcesses,
+		"other folders":       testOtherFolders,
+		"failures":            testFailures,
+		"later builds":        testLaterBuilds,
+		"shards":              testShards,
+		"two results":         testTwoResults,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -223,116 +226,20 @@ func testSignal(w workshop, signal os.Signal, act string) {
 	w.finishStuck()
 }
 
-// cramped runs the program where no file can grow past some blocks of 512 bytes.
-func (w workshop) cramped(blocks int, args ...string) *process {
-	w.Helper()
-	script := fmt.Sprintf(`ulimit -f %d && exec "$@"`, blocks)
-	return w.using("sh").start(append([]string{"-c", script, "sh", w.program}, args...)...)
+// timeout(1) signals its command and then the command's group.
+func testTwoSignals(w workshop) {
+	p := w.startStuck("hang")
+	for began := time.Now(); time.Since(began) < 50*time.Millisecond; {
+		_ = p.Process.Signal(syscall.SIGTERM) // it may have ended
+	}
+	p.ends(130, "interrupted", "run out")
 }
 
-func testFullDisk(w workshop) {
-	run := []string{"run", "sweep.toml", "--set", "series_step_s=5", "--out"}
-	w.cramped(0, append(run, "out")...).ends(1, "cannot write", "sweep.toml")
-	w.cramped(2, append(run, "out")...).ends(1, "cannot write", "manifest.json")
-	w.do(append(run, "out", "--seeds", "1")...)
-	w.cramped(100, append(run, "out")...).ends(1, "cannot write", ".part")
-	if got := w.stored("out"); got != 3 {
-		w.Fatalf("%d runs are stored, want the 3 from before", got)
-	}
-	w.do(append(run, "out", "--shard", "0/2")...)
-	w.do(append(run, "out", "--shard", "1/2")...)
-	w.cramped(20, "merge", "out").ends(1, "cannot write", ".parquet")
-	if drafts := w.glob("out/_parts/.draft-*"); len(drafts) > 0 {
-		w.Errorf("%s still take room", drafts)
-	}
-	w.start(append(run, "out")...).ends(0, "12 stored already")
-	w.do(append(run, "unbroken")...)
-	w.sameTables("out", "unbroken")
-}
-
-// asReader runs the program as a user whom permissions bind, which root is not.
-func (w workshop) asReader(args ...string) *process {
-	w.Helper()
-	p := w.command(args...)
-	if os.Geteuid() == 0 {
-		const nobody = 65534
-		p.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-		w.check(os.Chmod(filepath.Dir(w.dir), 0o755))
-		w.check(os.Chmod(filepath.Dir(filepath.Dir(w.program)), 0o755))
-	}
-	w.check(p.Start())
-	return p
-}
-
-func testUnwritableFolder(w workshop) {
-	w.do("run", "sweep.toml", "--out", "out")
-	w.do("run", "sweep.toml", "--out", "half", "--shard", "0/2")
-	for _, dir := range []string{"out", "out/_parts", "half", "half/_parts"} {
-		w.check(os.Chmod(w.path(dir), 0o555))
-		w.Cleanup(func() { w.check(os.Chmod(w.path(dir), 0o755)) })
-	}
-	w.asReader("run", "sweep.toml", "--out", "out/new").ends(1, "cannot write", "permission denied")
-	w.asReader("run", "sweep.toml", "--out", "out", "--seeds", "5").ends(1, "cannot write", "permission denied")
-	w.asReader("run", "half").ends(1, "cannot write", "permission denied")
-	w.asReader("merge", "half").ends(1, "cannot write", "permission denied")
-	w.asReader("run", "out").ends(0, "12 stored already")
-	w.asReader("status", "out").ends(0, "12 of 12")
-	w.asReader("summary", "out").ends(0, "energy_kwh")
-}
-
-// spoilers damage a file's contents.
-func spoilers() []func(string) string {
-	return []func(string) string{
-		func(data string) string { return data[:len(data)/2] },
-		func(data string) string {
-			flipped := []byte(data)
-			flipped[len(data)/2] ^= 4
-			return string(flipped)
-		},
-	}
-}
-
-func testDamagedPart(w workshop) {
-	w.do("run", "sweep.toml", "--out", "unbroken")
-	for i, spoil := range spoilers() {
-		out := fmt.Sprint("out", i)
-		w.do("run", "sweep.toml", "--out", out, "--seeds", "1")
-		parts := w.glob(out + "/_parts/*.part")
-		w.do("run", "sweep.toml", "--out", out)
-		for _, part := range parts {
-			w.write(part, spoil(w.read(part)))
-		}
-		w.start("status", out).ends(0, "9 of 12", parts[0], "damaged")
-		w.start("run", out).ends(0, parts[0], "damaged", "9 stored already, ran 3 ")
-		w.sameTables(out, "unbroken")
-		w.read(out + "/_parts/damaged/" + filepath.Base(parts[0]))
-	}
-}
-
-func testDamagedTable(w workshop) {
-	w.do("run", "sweep.toml", "--out", "unbroken")
-	w.do("run", "sweep.toml", "--out", "out")
-	for _, spoil := range spoilers() {
-		for _, table := range []string{"out/runs.parquet", "out/series.parquet"} {
-			w.write(table, spoil(w.read(table)))
-			w.start("plot", "out").ends(2, table, "damaged", "merge")
-			if figures := w.glob("out/figures/*"); len(figures) > 0 {
-				w.Fatalf("plot drew %s from a damaged table", figures)
-			}
-			w.start("run", "out").ends(0, table, "damaged", "12 stored already")
-			w.sameTables("out", "unbroken")
-		}
-	}
-}
-
-func testDamagedInput(w workshop) {
-	w.write("curve.csv", "load,watts\n0,70\n1,140\n")
-	run := []string{"run", "sweep.toml", "--set", "power_curve=curve.csv", "--out", "out"}
-	w.do(run...)
-	w.write("out/inputs/curve.csv", "load,watts\n0,70\n1,150\n")
-	w.start("status", "out").ends(0, "inputs/curve.csv", "checksum")
-	w.start("run", "out").ends(0, "inputs/curve.csv", "checksum", "0 stored already")
-	w.start(run...).ends(0, "12 stored already")
+func testSignalWhileLoading(w workshop) {
+	p := w.start("run", "sweep.toml", "--set", "scripted.act=linger")
+	w.await("the check", func() bool { return len(w.glob("lingering")) > 0 })
+	w.check(p.Process.Signal(syscall.SIGINT))
+	p.ends(130, "interrupted")
 }
 
 func testTwoProcesses(w workshop) {
@@ -373,16 +280,24 @@ func testFailures(w workshop) {
 	for act, reason := range map[string]string{"panic": "as ordered", "illegal": "-1", "hang": "stalled"} {
 		w.write(act+".toml", actingSweep(act))
 		w.with(acting).start("run", act+".toml", "--out", act, "--stall-after", "1s", "--workers", "4").ends(1, reason, "bad one", "ran 2 ", "2 failed")
-		listed := w.start("status", act).ends(0, "2 of 4", "2 failed", reason)
 		w.start("plot", act).ends(0, "missing")
 		w.start("summary", act).ends(0, "missing")
 		w.start("merge", act).ends(1, "2 runs")
 
+		moved := act + " $moved"
+		w.check(os.Rename(w.path(act), w.path(moved)))
+		listed := w.start("status", moved).ends(0, "2 of 4", "2 failed", reason)
 		repeat := regexp.MustCompile(`to repeat it alone: (.*)`).FindStringSubmatch(listed)[1]
 		w.using("sh").start("-c", repeat).ends(0, "0 stored already, ran 1 ")
-		w.start("status", act).ends(0, "3 of 4", "1 failed")
+		w.start("status", moved).ends(0, "3 of 4", "1 failed")
 	}
-	w.with(acting).start("run", "panic.toml", "--out", "fast", "--fail-fast", "--workers", "1").ends(1, "1 failed")
+	w.with(acting).start("run", "panic.toml", "--out", "fast", "--fail-fast", "--workers", "1").ends(1, "ran 2 ", "1 failed")
+
+	// A failure is reported while other runs are still under way.
+	p := w.with(acting).start("run", "sweep.toml", "--out", "early", "--seeds", "1", "--workers", "6", "--set", `scripted.act=["hang", "panic"]`)
+	w.await("the failures", func() bool { return len(w.glob("early/_parts/*.failures")) > 0 })
+	p.kill()
+	p.ends(-1, "failed: scenario=default", "scripted.act=panic", "to repeat it alone: ")
 }
 
 func testLaterBuilds(w workshop) {
@@ -402,6 +317,17 @@ func testLaterBuilds(w workshop) {
 	revised.start("run", "déplacé 1").ends(0, "0 stored already, ran 12 ")
 }
 
+// The program's hash stands in for a revision, for that policy's runs alone.
+func testPolicyWithNoRevision(w workshop) {
+	w = w.with("SCRIPTED_LATER_REVISION=-1")
+	run := []string{"run", "sweep.toml", "--out", "out", "--set", `provision=["scripted", "pivot"]`}
+	w.start(run...).ends(0, "0 stored already, ran 24 ")
+	w.start(run...).ends(0, "24 stored already, ran 0 ")
+	// Another process writes it: a file that this one had open might be too busy to start.
+	w.using("sh").do("-c", `cp "$0" edited && echo >> edited`, w.program)
+	w.using(w.path("edited")).start(run...).ends(0, "12 stored already, ran 12 ")
+}
+
 func testShards(w workshop) {
 	w.do("run", "sweep.toml", "--out", "unbroken")
 	var shards []*process
@@ -416,7 +342,7 @@ func testShards(w workshop) {
 	w.start("merge", "shared").ends(0, "12 of 12")
 	w.sameTables("shared", "unbroken")
 
-	w.start("merge", "machine0", "machine1", "machine2").ends(1, "9 of 12", "missing: ", "poisson.load = 0.")
+	w.start("merge", "machine0", "machine1", "machine2").ends(1, "9 of 12", "missing: ", "poisson.load=0.")
 	w.start("merge", "machine0", "machine3", "shared").ends(0, "12 of 12")
 	w.sameTables("machine0", "unbroken")
 }

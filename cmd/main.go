@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/wattsweep/wattsweep/engine"
 	"github.com/wattsweep/wattsweep/engine/compute"
@@ -35,7 +36,9 @@ const (
 // input, and 130 if interrupted.
 func Main(extra ...engine.Policy) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	// A later signal ends the program at once. One that follows on the heels of
+	// the first, as timeout(1) sends it, must not cost the runs that wait.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	os.Exit(execute(ctx, os.Args, os.Stdout, os.Stderr, extra))
 }
 

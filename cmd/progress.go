@@ -22,14 +22,15 @@ const (
 type display struct {
 	*app
 	name     string
+	dir      string
 	start    time.Time
 	lastLine time.Time
 	bar      *progressbar.ProgressBar
 	failures int
 }
 
-func (a *app) newDisplay(name string) *display {
-	return &display{app: a, name: name, start: time.Now()}
+func (a *app) newDisplay(name, dir string) *display {
+	return &display{app: a, name: name, dir: dir, start: time.Now()}
 }
 
 func (d *display) progress(p sweeps.Progress) {
@@ -67,7 +68,7 @@ func (d *display) openBar() {
 func (d *display) failure(f results.Failure) {
 	d.close()
 	if d.failures++; d.failures <= failuresShown {
-		d.warn("%s", describeFailure(f))
+		d.warn("%s", d.describeFailure(d.dir, f))
 	} else if d.failures == failuresShown+1 {
 		d.warn("more runs fail; they are recorded and counted, but no longer shown")
 	}
@@ -78,10 +79,6 @@ func (d *display) close() {
 	if d.bar != nil {
 		_ = d.bar.Clear()
 	}
-}
-
-func describeFailure(f results.Failure) string {
-	return fmt.Sprintf("failed: %s\n  %s\n  to repeat it alone: %s", f.Description, f.Reason, f.Repeat)
 }
 
 // rounded keeps the digits of a duration that matter to a person.

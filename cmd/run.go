@@ -37,7 +37,7 @@ after more seeds or values it does only the new runs.`,
 			if options.StallAfter <= 0 {
 				return badinput.Errorf("--stall-after must be a positive time, such as 5m")
 			}
-			sweep, err := a.load(args[0], overrides)
+			sweep, err := unlessInterrupted(command.Context(), func() (*sweeps.Sweep, error) { return a.load(args[0], overrides) })
 			if err != nil {
 				return err
 			}
@@ -45,8 +45,11 @@ after more seeds or values it does only the new runs.`,
 			if err != nil || folder == nil || len(options.Only) > 0 {
 				return err
 			}
-			if err := a.printBriefSummary(command.Context(), folder); err != nil {
+			// The runs are done and stored, whatever another process does to the tables now.
+			if err := a.printBriefSummary(command.Context(), folder); errors.Is(err, context.Canceled) {
 				return err
+			} else if err != nil {
+				a.warning("no summary: " + err.Error())
 			}
 			a.warn("next: %s", a.commandLine("plot", folder.Dir()))
 			return nil
@@ -66,7 +69,7 @@ after more seeds or values it does only the new runs.`,
 // runSweep does a sweep's missing runs and merges them. It returns the folder,
 // or nil after one shard of several, whose tables are left to merge.
 func (a *app) runSweep(ctx context.Context, sweep *sweeps.Sweep, dir string, options sweeps.Options) (*results.Folder, error) {
-	folder, err := sweep.Freeze(dir, build())
+	folder, err := unlessInterrupted(ctx, func() (*results.Folder, error) { return sweep.Freeze(dir, build()) })
 	if err != nil {
 		return nil, err
 	}
@@ -90,15 +93,8 @@ func (a *app) runSweep(ctx context.Context, sweep *sweeps.Sweep, dir string, opt
 }
 
 func (a *app) simulate(ctx context.Context, sweep *sweeps.Sweep, folder *results.Folder, options sweeps.Options) (sweeps.Progress, error) {
-	display := a.newDisplay(sweep.Plan().Name)
+	display := a.newDisplay(sweep.Plan().Name, folder.Dir())
 	options.OnProgress, options.OnFailure = display.progress, display.failure
-	options.Repeat = func(only []string) string {
-		args := []string{"run", folder.Dir()}
-		for _, pair := range only {
-			args = append(args, "--only", pair)
-		}
-		return a.commandLine(args...)
-	}
 	if options.Workers == 0 {
 		options.Workers = availableCPUs()
 	}
@@ -117,6 +113,27 @@ func (a *app) simulate(ctx context.Context, sweep *sweeps.Sweep, folder *results
 		a.warn("note: seeds change nothing in these runs, which draw no random number; to vary a replay, set trace.shake_s")
 	}
 	return done, err
+}
+
+// unlessInterrupted does work that takes no context, such as reading a long log,
+// and leaves it behind when ctx ends. The program is then about to exit, so the
+// work must be safe to kill.
+func unlessInterrupted[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var (
+		result, none T
+		done         = make(chan error, 1)
+	)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
 }
 
 // availableCPUs heeds Slurm's allocation, which not every cluster enforces.

@@ -1,6 +1,9 @@
 package cmd
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/wattsweep/wattsweep/results"
@@ -35,17 +38,20 @@ func (a *app) printStatus(folder *results.Folder, status results.Status) {
 	if missing > 0 {
 		a.printf(", %d missing", missing)
 	}
-	if len(status.Failures) > 0 {
-		a.printf(", of which %d failed", len(status.Failures))
+	if status.Failed > 0 {
+		a.printf(", of which %d failed", status.Failed)
 	}
 	a.printf("\n")
 	for _, name := range status.Damaged {
 		a.printf("damaged: %s\n", name)
 	}
 	for _, failure := range status.Failures {
-		a.printf("%s\n", describeFailure(failure))
+		a.printf("%s\n", a.describeFailure(folder.Dir(), failure))
 	}
-	if missing > len(status.Failures) {
+	if more := status.Failed - len(status.Failures); more > 0 {
+		a.printf("failed: %d more\n", more)
+	}
+	if missing > status.Failed {
 		for _, run := range status.Missing {
 			a.printf("missing: %s\n", run)
 		}
@@ -59,4 +65,12 @@ func (a *app) printStatus(folder *results.Folder, status results.Status) {
 	case status.Stale:
 		a.printf("the tables are behind the stored runs; to rebuild them: %s\n", a.commandLine("merge", folder.Dir()))
 	}
+}
+
+func (a *app) describeFailure(dir string, f results.Failure) string {
+	repeat := []string{"run", dir}
+	for _, pair := range f.Pairs {
+		repeat = append(repeat, "--only", pair)
+	}
+	return fmt.Sprintf("failed: %s\n  %s\n  to repeat it alone: %s", strings.Join(f.Pairs, ", "), f.Reason, a.commandLine(repeat...))
 }

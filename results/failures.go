@@ -17,24 +17,24 @@ import (
 
 // A Failure says why a run gave no result.
 type Failure struct {
-	ID          plan.RunID
-	Description string // its parameters
-	Reason      string // what went wrong
-	Repeat      string // the command that repeats it alone
+	ID     plan.RunID
+	Reason string
+
+	// Pairs are the COL=VALUE pairs that select the run. They are not stored,
+	// since they depend on the plan, which may change.
+	Pairs []string
 }
 
 // A batch of failures is a line of JSON for each, named as a part is.
 const failuresSuffix = ".failures"
 
 type failureLine struct {
-	ID          string `json:"run_id"`
-	Description string `json:"description"`
-	Reason      string `json:"reason"`
-	Repeat      string `json:"repeat"`
+	ID     string `json:"run_id"`
+	Reason string `json:"reason"`
 }
 
 func encodeFailure(f Failure) ([]byte, error) {
-	line, err := json.Marshal(failureLine{f.ID.String(), f.Description, f.Reason, f.Repeat})
+	line, err := json.Marshal(failureLine{f.ID.String(), f.Reason})
 	return append(line, '\n'), err
 }
 
@@ -60,7 +60,7 @@ func readFailures(path string) ([]Failure, time.Time, error) {
 		if malformed != nil || err != nil || len(id) != idSize {
 			return nil, time.Time{}, damaged(path)
 		}
-		failures = append(failures, Failure{plan.RunID(id), line.Description, line.Reason, line.Repeat})
+		failures = append(failures, Failure{ID: plan.RunID(id), Reason: line.Reason})
 	}
 	return failures, info.ModTime(), nil
 }
@@ -107,6 +107,10 @@ func (f *Folder) listFailures(ctx context.Context, s *survey, status *Status) (b
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
+	}
+	for i, failure := range listed {
+		row, seeds := int(s.missing[failure.ID]), f.Plan().Seeds
+		listed[i].Pairs = s.pairs(f.Plan().Point(row/seeds.Count), seeds.At(row%seeds.Count))
 	}
 	status.Failed, status.Failures = len(failed), listed
 	return broken, nil

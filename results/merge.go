@@ -160,7 +160,7 @@ func (f *Folder) refuseConflicts(x *index, first int) error {
 		description := fmt.Sprintf("run %s", id)
 		for point, seed := range f.Plan().All() {
 			if point.ID(seed) == id {
-				description = describe(f.Plan(), point, seed)
+				description = describe(f.Plan().Describer()(point, seed), id)
 				break
 			}
 		}

@@ -133,8 +133,9 @@ func TestMergeTakesOtherFolders(t *testing.T) {
 	before := snapshot(t, third.dir)
 	status := f.mustMerge(second.dir, third.dir, second.dir, f.dir)
 	equal(t, status, Status{
-		Runs: 8, Stored: 7, Failed: 1, Failures: []Failure{{ID: runs[9].ID, Reason: "stalled"}},
-		Missing: []string{fmt.Sprintf(`scenario "C", load = 1, provision = ga, record = false, ga.window = 8, seed 2 (run %s)`, runs[9].ID)},
+		Runs: 8, Stored: 7, Failed: 1,
+		Failures: []Failure{{runs[9].ID, "stalled", []string{"scenario=C", "provision=ga", "record=false", "load=1", "ga.window=8", "seed=2"}}},
+		Missing:  []string{fmt.Sprintf(`scenario=C, provision=ga, record=false, load=1, ga.window=8, seed=2 (run %s)`, runs[9].ID)},
 	})
 	equal(t, f.warnings, "")
 	equal(t, snapshot(t, third.dir), before)
@@ -174,7 +175,7 @@ func TestTwoResultsForOneRun(t *testing.T) {
 			other.add(run)
 			before := snapshot(t, f.dir)
 			_, err := f.Merge(t.Context(), other.dir)
-			says(t, err, "two different results", "load = 0.25", run.ID.String(), f.parts()[0], other.parts()[0])
+			says(t, err, "two different results", "load=0.25", run.ID.String(), f.parts()[0], other.parts()[0])
 			equal(t, snapshot(t, f.dir), before)
 			equal(t, f.mustMerge(), Status{Runs: 4, Stored: 4})
 
@@ -215,14 +216,16 @@ func (f *testFolder) fail(failures ...Failure) {
 func TestFailuresLastUntilTheRunIsStored(t *testing.T) {
 	f := create(t, t.TempDir(), testPlan(t, 1))
 	runs := allRuns(f.Plan())
-	f.fail(Failure{runs[3].ID, "d", "old", "r"}, Failure{runs[0].ID, "d", "panic:\n\tat \"x\"", "r"}, Failure{Reason: "of another plan"})
+	first := Failure{runs[0].ID, "panic:\n\tat \"x\"", []string{"scenario=A", "provision=pivot", "record=true", "load=0.25", "seed=1"}}
+	second := Failure{runs[3].ID, "new", []string{"scenario=C", "provision=ga", "record=false", "load=1", "ga.window=4", "seed=1"}}
+	f.fail(Failure{ID: second.ID, Reason: "old"}, first, Failure{Reason: "of another plan"})
 	paths, err := listStore(f.dir, failuresSuffix)
 	must(t, err)
 	must(t, os.Chtimes(paths[0], time.Time{}, time.Now().Add(-time.Minute)))
-	f.fail(Failure{runs[3].ID, "d", "new", "r"})
-	equal(t, f.mustStatus().Failures, []Failure{{runs[0].ID, "d", "panic:\n\tat \"x\"", "r"}, {runs[3].ID, "d", "new", "r"}})
+	f.fail(second)
+	equal(t, f.mustStatus().Failures, []Failure{first, second})
 	f.add(runs[0])
-	equal(t, f.mustStatus().Failures, []Failure{{runs[3].ID, "d", "new", "r"}})
+	equal(t, f.mustStatus().Failures, []Failure{second})
 
 	write(t, paths[0], nil)
 	says(t, f.mustStatus().Damaged, paths[0])
@@ -241,6 +244,9 @@ func TestStatusListsOnlyTheFirst(t *testing.T) {
 	f.fail(failures[:700]...)
 	status := f.mustStatus()
 	equal(t, []int{status.Runs, status.Failed, len(status.Missing)}, []int{1200, 1200, missingListed})
+	for i := range status.Failures {
+		status.Failures[i].Pairs = nil
+	}
 	equal(t, status.Failures, slices.Concat(failures[:600], failures[900:1300]))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/wattsweep/wattsweep/internal/badinput"
 	"github.com/wattsweep/wattsweep/internal/plan"
+	"github.com/wattsweep/wattsweep/internal/shell"
 )
 
 // A Vector holds one column of a batch, in the field that suits its type.
@@ -106,8 +107,10 @@ func (f *Folder) settle(ctx context.Context) error {
 	}
 	if !current {
 		f.warnf("the tables in %s are absent or out of date; rebuilding them from the stored runs", f.dir)
-		if _, err := f.merge(ctx, nil); err != nil {
+		if status, err := f.merge(ctx, nil); err != nil {
 			return err
+		} else if status.Stale {
+			return f.changedMeanwhile()
 		}
 		if st, info, err = f.verifiedStamp(ctx, plan.Runs); err != nil {
 			return err
@@ -160,7 +163,7 @@ func (f *Folder) changedMeanwhile() error {
 
 func (f *Folder) withRemedy(err error) error {
 	if errors.Is(err, errDamaged) {
-		return badinput.Errorf("%w; rebuild it with: wattsweep merge %s", err, f.dir)
+		return badinput.Errorf("%w; rebuild it with: wattsweep merge %s", err, shell.Join(f.dir))
 	}
 	return err
 }

@@ -76,7 +76,7 @@ func TestJoinFollowsSamplesAndSkipsMissingRuns(t *testing.T) {
 	equal(t, f.rows("series", "sample", "ga_window", "record", "trace", "time_s"), []string{
 		"1 4 1 - 0", "1 4 1 - 60", "2 4 1 - 0", "2 4 1 - 60", "4 8 1 - 0", "4 8 1 - 60",
 	})
-	says(t, f.mustStatus().Missing, "sample 3, ga.window = 6, seed 1")
+	says(t, f.mustStatus().Missing, "sample=3, ga.window=6, seed=1")
 }
 
 func TestTablesLargerThanARowGroup(t *testing.T) {

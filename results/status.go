@@ -59,6 +59,7 @@ func (f *Folder) Status(ctx context.Context) (Status, error) {
 // A survey matches the plan's rows with the stored runs.
 type survey struct {
 	*index
+	pairs     func(plan.Point, int64) []string
 	rows      []int32              // each row's record, or -1
 	present   int                  // rows that have a record
 	stored    int                  // distinct runs among them
@@ -73,7 +74,7 @@ type survey struct {
 
 func (f *Folder) survey(ctx context.Context, x *index) (*survey, error) {
 	p := f.Plan()
-	s := &survey{index: x, rows: make([]int32, 0, p.Rows()), missing: map[plan.RunID]int32{}}
+	s := &survey{index: x, pairs: p.Describer(), rows: make([]int32, 0, p.Rows()), missing: map[plan.RunID]int32{}}
 	used := make([]bool, len(x.records))
 	hash := sha256.New()
 	hash.Write([]byte(f.manifest.Digest))
@@ -90,7 +91,7 @@ func (f *Folder) survey(ctx context.Context, x *index) (*survey, error) {
 			if _, known := s.missing[id]; !known {
 				s.missing[id] = int32(row)
 				if len(s.described) < missingListed {
-					s.described = append(s.described, describe(p, point, seed))
+					s.described = append(s.described, describe(s.pairs(point, seed), id))
 				}
 			}
 			continue
@@ -102,7 +103,7 @@ func (f *Folder) survey(ctx context.Context, x *index) (*survey, error) {
 			s.stored++
 		}
 		if _, twice := x.conflicts[id]; twice && s.disputed == nil {
-			s.disputed = x.conflict(id, describe(p, point, seed))
+			s.disputed = x.conflict(id, describe(s.pairs(point, seed), id))
 		}
 		binary.LittleEndian.PutUint64(result[:], uint64(row)<<32|uint64(x.records[r].result))
 		hash.Write(result[:])
@@ -122,19 +123,7 @@ func (f *Folder) status(ctx context.Context, s *survey) (Status, []string, error
 	return status, broken, err
 }
 
-// describe names a run by what sets it apart from the plan's others.
-func describe(p *plan.Plan, point plan.Point, seed int64) string {
-	var facts []string
-	if point.Block.Scenario != "" {
-		facts = append(facts, fmt.Sprintf("scenario %q", point.Block.Scenario))
-	}
-	if sample := point.Value(plan.SampleColumn); sample != nil {
-		facts = append(facts, "sample "+plan.Format(sample))
-	}
-	for _, column := range p.Varying() {
-		if value := point.Value(column.Name); value != nil && !column.Sampled {
-			facts = append(facts, column.Key+" = "+plan.Format(value))
-		}
-	}
-	return strings.Join(append(facts, fmt.Sprintf("seed %d (run %s)", seed, point.ID(seed))), ", ")
+// describe names a run by its [plan.Plan.Describer] pairs and its id.
+func describe(pairs []string, id plan.RunID) string {
+	return fmt.Sprintf("%s (run %s)", strings.Join(pairs, ", "), id)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"os"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -19,18 +20,36 @@ func await(t *testing.T, what string, done func() bool) {
 	}
 }
 
-func TestALoneRunIsStoredUnasked(t *testing.T) {
-	t.Parallel()
-	f := create(t, t.TempDir(), testPlan(t, 2))
-	w := f.NewWriter()
-	for i, run := range allRuns(f.Plan())[:2] {
-		must(t, w.Add(run))
-		await(t, "the run", func() bool { return f.mustStatus().Stored == i+1 })
-	}
-	must(t, w.Close())
-	must(t, w.Close())
-	equal(t, len(f.parts()), 2)
-	says(t, w.Add(allRuns(f.Plan())[2]), "closed")
+// The clock is synctest's, so this times the writer and not the machine.
+func TestALoneRunIsStoredWithinASecond(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := create(t, t.TempDir(), testPlan(t, 2))
+		w := f.NewWriter()
+		for i, run := range allRuns(f.Plan())[:2] {
+			must(t, w.Add(run))
+			time.Sleep(time.Second)
+			equal(t, f.mustStatus().Stored, i+1)
+		}
+		must(t, w.Close())
+		must(t, w.Close())
+		equal(t, len(f.parts()), 2)
+		says(t, w.Add(allRuns(f.Plan())[2]), "closed")
+	})
+}
+
+func TestASteadyStreamDoesNotPutOffTheWrite(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := create(t, t.TempDir(), testPlan(t, 30))
+		w := f.NewWriter()
+		for i, run := range allRuns(f.Plan())[:30] {
+			must(t, w.Add(run))
+			time.Sleep(110 * time.Millisecond)
+			if waiting := i + 1 - f.mustStatus().Stored; waiting > 9 {
+				t.Fatalf("%d runs wait, so the first has for over a second", waiting)
+			}
+		}
+		must(t, w.Close())
+	})
 }
 
 func TestAFailedWriteComesBack(t *testing.T) {

@@ -1,7 +1,6 @@
 package sweeps
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,7 +14,7 @@ import (
 type filter map[string]string
 
 // parseOnly reads COL=VALUE arguments. Unlike in --where, the value is always
-// taken whole, so that whatever [Sweep.describe] gives selects that run alone.
+// taken whole, so that whatever [plan.Plan.Describer] gives selects that run alone.
 func (s *Sweep) parseOnly(arguments []string) (filter, error) {
 	only := filter{}
 	for _, argument := range arguments {
@@ -56,17 +55,4 @@ func (f filter) selects(point plan.Point, seed int64) bool {
 		}
 	}
 	return true
-}
-
-// describe returns the COL=VALUE pairs that tell a run from the sweep's others.
-func (s *Sweep) describe(point plan.Point, seed int64, varying []plan.Column) []string {
-	pairs := []string{plan.ScenarioColumn + "=" + point.Block.Scenario}
-	for column, value := range point.Values() {
-		if slices.ContainsFunc(varying, func(c plan.Column) bool { return c.Name == column }) {
-			pairs = append(pairs, s.fields[column].Key+"="+plan.Format(value))
-		} else if column == plan.SampleColumn {
-			pairs = append(pairs, column+"="+plan.Format(value))
-		}
-	}
-	return append(pairs, plan.SeedColumn+"="+plan.Format(seed))
 }

@@ -28,9 +28,6 @@ type Options struct {
 	FailFast   bool          // stop at the first run that fails
 	StallAfter time.Duration // 0 for DefaultStallAfter
 
-	// Repeat, if set, words a command that does one run alone, given its Only.
-	Repeat func(only []string) string
-
 	// OnProgress and OnFailure, if set, are called one at a time: the first
 	// before any run and then several times a second, the second at once.
 	OnProgress func(Progress)
@@ -67,7 +64,7 @@ func (s *Sweep) Run(ctx context.Context, folder *results.Folder, options Options
 		return Progress{}, badinput.Errorf("no run of the sweep has %s", strings.Join(options.Only, " and "))
 	}
 	options.StallAfter = cmp.Or(options.StallAfter, DefaultStallAfter)
-	p := &pool{sweep: s, queue: q, options: options, writer: folder.NewWriter(), varying: sync.OnceValue(s.plan.Varying)}
+	p := &pool{sweep: s, queue: q, options: options, writer: folder.NewWriter(), describe: s.plan.Describer()}
 	p.progress = Progress{Stored: q.stored, Wanted: len(q.tasks)}
 	err = p.run(ctx)
 	if closing := p.writer.Close(); closing != nil {
@@ -83,12 +80,12 @@ var errFailFast = errors.New("stopped at the first failure")
 
 // A pool is the workers' shared state.
 type pool struct {
-	sweep   *Sweep
-	queue   queue
-	options Options
-	writer  *results.Writer
-	varying func() []plan.Column
-	taken   atomic.Int64
+	sweep    *Sweep
+	queue    queue
+	options  Options
+	writer   *results.Writer
+	describe func(plan.Point, int64) []string
+	taken    atomic.Int64
 
 	mutex    sync.Mutex
 	progress Progress
@@ -96,8 +93,10 @@ type pool struct {
 
 func (p *pool) run(ctx context.Context) error {
 	p.report()
+	workers := min(cmp.Or(p.options.Workers, runtime.GOMAXPROCS(0)), len(p.queue.tasks))
+	defer runtime.KeepAlive(ballast(workers))
 	group, ctx := errgroup.WithContext(ctx)
-	for range min(cmp.Or(p.options.Workers, runtime.GOMAXPROCS(0)), len(p.queue.tasks)) {
+	for range workers {
 		group.Go(func() error { return p.supervise(ctx) })
 	}
 	done := make(chan error)
@@ -112,6 +111,14 @@ func (p *pool) run(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// ballast spaces out garbage collections. Runs keep little and discard much, so
+// Go would collect every few runs, which takes a quarter of the time. A higher
+// GOGC would multiply the memory of large runs; this only adds to it.
+func ballast(workers int) []byte {
+	const each, most = 16 << 20, 16
+	return make([]byte, each*min(workers, runtime.GOMAXPROCS(0), most))
 }
 
 func (p *pool) report() {
@@ -143,11 +150,7 @@ func (p *pool) store(t task, finished results.Run, random bool) error {
 
 func (p *pool) fail(t task, cause error) error {
 	point, seed := p.sweep.plan.Point(int(t.point)), p.sweep.plan.Seeds.At(int(t.seed))
-	pairs := p.sweep.describe(point, seed, p.varying())
-	failure := results.Failure{ID: point.ID(seed), Description: strings.Join(pairs, ", "), Reason: cause.Error()}
-	if p.options.Repeat != nil {
-		failure.Repeat = p.options.Repeat(pairs)
-	}
+	failure := results.Failure{ID: point.ID(seed), Reason: cause.Error(), Pairs: p.describe(point, seed)}
 	err := p.writer.Fail(failure)
 
 	p.mutex.Lock()

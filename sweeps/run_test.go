@@ -52,7 +52,6 @@ func TestFailedRunsAreReportedAndTheOthersGoOn(t *testing.T) {
 	var failures []results.Failure
 	options := Options{
 		Workers: 2, StallAfter: time.Second,
-		Repeat:    func(only []string) string { return strings.Join(only, " ") },
 		OnFailure: func(f results.Failure) { failures = append(failures, f) },
 	}
 	done, err := s.Run(t.Context(), folder, options)
@@ -61,7 +60,7 @@ func TestFailedRunsAreReportedAndTheOthersGoOn(t *testing.T) {
 	}
 	for fault, reason := range map[string]string{"panic": "run_test.go", "hang": "stalled", "illegal": "-1"} {
 		if !slices.ContainsFunc(failures, func(f results.Failure) bool {
-			return f.Description == "scenario=default, faulty.fault="+fault+", seed=2" && strings.Contains(f.Reason, reason)
+			return strings.Join(f.Pairs, " ") == "scenario=default faulty.fault="+fault+" seed=2" && strings.Contains(f.Reason, reason)
 		}) {
 			t.Errorf("no %s among %v", fault, failures)
 		}
@@ -71,7 +70,7 @@ func TestFailedRunsAreReportedAndTheOthersGoOn(t *testing.T) {
 	}
 
 	first := failures[0]
-	failures, options.Only = nil, strings.Fields(first.Repeat)
+	failures, options.Only = nil, first.Pairs
 	if done, err = s.Run(t.Context(), folder, options); err != nil || done.Wanted != 1 || failures[0].ID != first.ID {
 		t.Errorf("repeating %v gave %+v, %v", first, done, err)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 type scripted struct {
-	Act string `param:"act" choices:"work,panic,illegal,hang,dawdle,guess" doc:"What to do at each tick."`
+	Act string `param:"act" choices:"work,panic,illegal,hang,dawdle,guess,linger" doc:"What to do at each tick."`
 }
 
 // Target keeps every host on. Without SCRIPTED_ACTS it ignores its orders, so
@@ -35,6 +35,14 @@ func (s *scripted) Target(c *compute.Cluster) int {
 		return 1
 	}
 	return c.Hosts()
+}
+
+// Check can linger, as the reading of a long log does, and leaves a file to say so.
+func (s *scripted) Check() error {
+	if s.Act == "linger" && os.WriteFile("lingering", nil, 0o666) == nil {
+		time.Sleep(time.Hour)
+	}
+	return nil
 }
 
 func main() {
