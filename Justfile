@@ -20,6 +20,7 @@ integration:
 # Check the Go and the Python
 lint:
     golangci-lint run
+    cd examples/headroom && golangci-lint run
     ruff check
     ruff format --check
     git ls-files -z '*.py' ':!:*/testdata/*' | xargs -0 -r mypy
@@ -28,3 +29,8 @@ lint:
 format:
     golangci-lint fmt
     ruff format
+
+# Tidy both modules; the example's requirements follow the program's
+tidy:
+    go mod tidy
+    cd examples/headroom && go mod tidy
