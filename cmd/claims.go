@@ -8,6 +8,7 @@ import (
 
 	"github.com/wattsweep/wattsweep/internal/analysis"
 	"github.com/wattsweep/wattsweep/internal/analysis/present"
+	"github.com/wattsweep/wattsweep/internal/badinput"
 	"github.com/wattsweep/wattsweep/internal/document"
 	"github.com/wattsweep/wattsweep/internal/spec"
 	"github.com/wattsweep/wattsweep/internal/tabular"
@@ -31,7 +32,8 @@ from the 95% interval over seeds:
   undecided  it crosses an end of the range, runs are missing, or there is one seed
 
 With [sample], it also says in what share of the samples each claim holds, and
-which parameters move it most. The exit status is 0 whatever the verdicts.`,
+which parameters move it most; samples that disagree leave it undecided.
+The exit status is 0 whatever the verdicts.`,
 		Example: `  wattsweep claims out/stolf
   wattsweep claims out/stolf --format json
   wattsweep claims out/stolf --sweep my-claims.toml --all`,
@@ -49,6 +51,9 @@ which parameters move it most. The exit status is 0 whatever the verdicts.`,
 			outcomes, err := judgeClaims(command.Context(), folder, sweepFile)
 			if err != nil {
 				return err
+			}
+			if len(outcomes) == 0 && sweepFile != "" {
+				return badinput.Errorf("%s has no [[claim]] table", sweepFile)
 			}
 			if len(outcomes) == 0 {
 				a.warn("note: the sweep has no [[claim]]; the one that %s writes shows how to state one", a.commandLine("init"))

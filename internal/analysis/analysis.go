@@ -92,7 +92,7 @@ func Aggregate(ctx context.Context, source Source, q Query) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Notes = slices.Concat(missing, notes, r.survey())
+	r.Notes = slices.Concat(missing, notes, filtered(q), r.survey())
 	return r, nil
 }
 

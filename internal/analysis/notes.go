@@ -29,6 +29,7 @@ const (
 	Constant                  // seeds change nothing
 	Unbounded                 // a percent is null or has no interval
 	Sampled                   // means are over samples too
+	Filtered                  // runs are selected by their results
 )
 
 func notef(kind NoteKind, format string, args ...any) Note {
@@ -56,6 +57,17 @@ func (r *Result) missing(ctx context.Context, source Source) ([]Note, error) {
 		note.Text += "; a difference uses the seeds that both sides have"
 	}
 	return []Note{note}, nil
+}
+
+// filtered notes a selection that keeps some seeds and not others.
+func filtered(q Query) []Note {
+	var notes []Note
+	for _, condition := range q.Where {
+		if q.Table == plan.Runs && condition.Column.Output() {
+			notes = append(notes, notef(Filtered, "only the runs with %s count, and selecting by a result biases means and intervals", condition))
+		}
+	}
+	return notes
 }
 
 // survey counts the groups, and notes what is unusual in their statistics.

@@ -62,8 +62,11 @@ func markdownText(text string) string {
 	return out.String()
 }
 
-// greek names the letters from α to ω, which pdfLaTeX lacks in text.
-const greek = `\alpha \beta \gamma \delta \epsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o \pi \rho \varsigma \sigma \tau \upsilon \phi \chi \psi \omega`
+// The Greek letters in Unicode's order, which pdfLaTeX lacks in text.
+var (
+	smallGreek = strings.Fields(`\alpha \beta \gamma \delta \epsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o \pi \rho \varsigma \sigma \tau \upsilon \phi \chi \psi \omega`)
+	largeGreek = strings.Fields(`A B \Gamma \Delta E Z H \Theta I K \Lambda M N \Xi O \Pi P \Sigma \Sigma T \Upsilon \Phi X \Psi \Omega`)
+)
 
 func latexText(text string) string {
 	var out strings.Builder
@@ -76,7 +79,9 @@ func latexText(text string) string {
 			// Braces keep these from being an option of \\, or part of a ligature.
 			out.WriteString("{" + string(r) + "}")
 		case r >= 'α' && r <= 'ω':
-			out.WriteString("$" + strings.Fields(greek)[r-'α'] + "$")
+			out.WriteString("$" + smallGreek[r-'α'] + "$")
+		case r >= 'Α' && r <= 'Ω':
+			out.WriteString("$" + largeGreek[r-'Α'] + "$")
 		default:
 			out.WriteString(latexSymbol(r))
 		}
@@ -99,6 +104,10 @@ func latexSymbol(r rune) string {
 		return `\textgreater{}`
 	case '|':
 		return `\textbar{}`
+	case '≤':
+		return `$\le$`
+	case '≥':
+		return `$\ge$`
 	}
 	return string(r)
 }

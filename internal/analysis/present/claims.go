@@ -156,10 +156,10 @@ func sampleLines(s *analysis.Samples) []string {
 	lines := []string{fmt.Sprintf("holds in %s%% of %s (%s); figures above are means over them",
 		rounded(100*s.Share()), plural(len(s.Each), "sample"), counts(s.Tally))}
 	const shown = 3
-	var clear []string
+	var moving []string
 	for _, d := range s.Drivers[:min(shown, len(s.Drivers))] {
 		if d.Clear {
-			clear = append(clear, driver(d, s.Share() < 1))
+			moving = append(moving, "  it "+driver(d, s.Share() < 1))
 		}
 	}
 	values := make([]float64, 0, len(s.Each))
@@ -173,13 +173,14 @@ func sampleLines(s *analysis.Samples) []string {
 	}
 	spread := fmt.Sprintf("across samples, %s: %s goes from %s to %s%s", sides(s.Comparison), quantity(s.Check),
 		rounded(slices.Min(values)), rounded(slices.Max(values)), unit(s.Check))
-	if len(clear) == 0 {
-		return append(lines, spread, "no sampled parameter clearly moves it")
+	if len(moving) == 0 {
+		return append(lines, spread, "  no sampled parameter clearly moves it")
 	}
-	return append(lines, spread, "it "+strings.Join(clear, ", "))
+	return slices.Concat(lines, []string{spread}, moving)
 }
 
-// driver reads "rises with boot_s (ρ 0.82; holds from 30 to 112)".
+// driver reads "rises with boot_s (rank correlation 0.82; the samples that
+// hold have 30 to 112)".
 func driver(d analysis.Driver, withSpan bool) string {
 	verb, name, span := "rises", strings.Join(d.Keys, " and "), ""
 	if d.Correlation < 0 {
@@ -189,9 +190,9 @@ func driver(d analysis.Driver, withSpan bool) string {
 		name += "=" + plan.Format(d.Is)
 	}
 	if withSpan && !math.IsNaN(d.HoldsFrom) {
-		span = fmt.Sprintf("; holds only within %s to %s", rounded(d.HoldsFrom), rounded(d.HoldsTo))
+		span = fmt.Sprintf("; the samples that hold have %s to %s", rounded(d.HoldsFrom), rounded(d.HoldsTo))
 		if d.HoldsFrom == d.HoldsTo {
-			span = "; holds only at " + rounded(d.HoldsFrom)
+			span = "; the samples that hold have " + rounded(d.HoldsFrom)
 		}
 	}
 	return fmt.Sprintf("%s with %s (rank correlation %.2f%s)", verb, name, d.Correlation, span)
