@@ -1,0 +1,153 @@
+package plots_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/wattsweep/wattsweep/internal/document"
+	"github.com/wattsweep/wattsweep/internal/spec"
+	"github.com/wattsweep/wattsweep/plots/internal/chart"
+	"github.com/wattsweep/wattsweep/plots/internal/figure"
+	"github.com/wattsweep/wattsweep/results"
+)
+
+// chartOf returns what a figure hands to the drawing code.
+func chartOf(t *testing.T, folder *results.Folder, keys string) chart.Chart {
+	t.Helper()
+	doc, err := document.Parse("test.toml", []byte(figureTable(`name = "f"; `+keys)))
+	must(t, err)
+	figures := spec.Figures(doc.Root, folder.Plan().Tables)
+	must(t, doc.Err())
+	f, err := figure.Make(t.Context(), folder, figures[0])
+	must(t, err)
+	return f.Chart
+}
+
+func series(t *testing.T, panel chart.Panel, name string) chart.Series {
+	t.Helper()
+	var names []string
+	for _, s := range panel.Series {
+		if names = append(names, s.Name); s.Name == name {
+			return s
+		}
+	}
+	t.Fatalf("no series %q among %q", name, names)
+	return chart.Series{}
+}
+
+func within(at, half float64) chart.Value {
+	return chart.Value{At: at, Low: at - half, High: at + half}
+}
+
+func point(x float64, y chart.Value) chart.Point { return chart.Point{X: chart.Exact(x), Y: y} }
+
+func check[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got, cmpopts.EquateApprox(0, 1e-7), cmpopts.EquateNaNs(), cmpopts.EquateComparable(chart.Style{})); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+const curves = `x = "load"; by = ["policy", "b.knob"]; `
+
+func TestMeansAndPairedDifferences(t *testing.T) {
+	folder := store(t, nil)
+	c := chartOf(t, folder, curves+`y = "energy_kwh"; baseline = { policy = "a" }; difference = "beside"`)
+	check(t, "means", series(t, c.Panels[0], "Alpha").Points, []chart.Point{point(0.25, within(10, half)), point(0.5, within(20, half))})
+	check(t, "means", series(t, c.Panels[0], "Beta, knob = 2 s").Points, []chart.Point{point(0.25, within(8, 0.8*half)), point(0.5, within(16, 0.8*half))})
+	// Pairing cancels four fifths of the noise.
+	check(t, "differences", series(t, c.Panels[1], "Beta, knob = 2 s").Points, []chart.Point{point(0.25, within(-2, 0.2*half)), point(0.5, within(-4, 0.2*half))})
+	check(t, "labels", []string{c.Panels[0].X.Label, c.Panels[0].Y.Label, c.Panels[1].Y.Label}, []string{"θ", "Energy (kWh)", "Energy\ndifference from Alpha (kWh)"})
+
+	c = chartOf(t, folder, curves+`y = "energy_kwh"; baseline = { policy = "a" }; percent = true; where = { policy = "b" }`)
+	check(t, "panels", len(c.Panels), 1)
+	check(t, "percents", series(t, c.Panels[0], "Beta, knob = 3 s").Points, []chart.Point{point(0.25, within(-15, 0)), point(0.5, within(-15, 0))})
+}
+
+func TestEachPanelHasItsOwnRunsAndUnit(t *testing.T) {
+	c := chartOf(t, store(t, nil), `x = "b.knob"; y = ["energy_kwh", "wait_s", "bound_kwh"]; panel = "load"; where = { policy = "b" }`)
+	got := map[string][]float64{}
+	for _, panel := range c.Panels {
+		for _, s := range panel.Series {
+			key := strings.Join([]string{panel.Title, panel.Y.Label, s.Name}, "|")
+			for _, p := range s.Points {
+				got[key] = append(got[key], p.Y.At)
+			}
+		}
+	}
+	check(t, "curves", got, map[string][]float64{
+		"θ = 0.25|Energy (kWh)|Energy": {9, 8, 8.5}, "θ = 0.25|Energy (kWh)|Bound on energy": {5, 5, 5}, "θ = 0.25|Wait (s)|": {10, 20, 30},
+		"θ = 0.5|Energy (kWh)|Energy": {18, 16, 17}, "θ = 0.5|Energy (kWh)|Bound on energy": {10, 10, 10}, "θ = 0.5|Wait (s)|": {10, 20, 30},
+	})
+}
+
+func TestRunsWithoutXAreALevelLine(t *testing.T) {
+	panel := chartOf(t, store(t, nil), `x = "b.knob"; y = "energy_kwh"; by = "policy"; where = { load = 0.5 }`).Panels[0]
+	check(t, "rule", panel.Rules, []chart.Rule{{Name: "Alpha", Style: chart.Nth(0), Value: within(20, half)}})
+}
+
+func TestBarsStandOnTheirNames(t *testing.T) {
+	panel := chartOf(t, store(t, nil), `x = "b.knob"; kind = "bar"; y = "energy_kwh"; where = { load = 0.5 }`).Panels[0]
+	got := map[string]float64{}
+	for _, p := range panel.Series[0].Points {
+		got[panel.X.Categories[int(p.X.At)]] = p.Y.At
+	}
+	check(t, "bars", got, map[string]float64{"unset": 20, "1": 18, "2": 16, "3": 17})
+	check(t, "bars start at zero", panel.Y.Zero, true)
+}
+
+func TestTradeOff(t *testing.T) {
+	c := chartOf(t, store(t, nil), `x = "wait_s"; y = "energy_kwh"; by = "policy"; panel = "load"; along = "b.knob"; pareto = true; reference = "bound_kwh"`)
+	for i, scale := range []float64{1, 0.5} {
+		panel := c.Panels[i]
+		check(t, "trace", series(t, panel, "Beta (knob)").Points, []chart.Point{
+			{X: within(10, 0), Y: within(18*scale, 0.9*half), Label: "1 s", Front: true},
+			{X: within(20, 0), Y: within(16*scale, 0.8*half), Label: "2 s", Front: true},
+			{X: within(30, 0), Y: within(17*scale, 0.85*half), Label: "3 s"}, // 2 s beats it on both
+		})
+		check(t, "Alpha never waits, so it is on the front", series(t, panel, "Alpha").Points[0].Front, true)
+		check(t, "bound", panel.Rules, []chart.Rule{{Name: "Bound on energy", Style: chart.Neutral(), Value: chart.Exact(10 * scale)}})
+	}
+}
+
+func TestReferenceFollowsX(t *testing.T) {
+	panel := chartOf(t, store(t, nil), curves+`y = "energy_kwh"; reference = "bound_kwh"`).Panels[0]
+	check(t, "bound", series(t, panel, "Bound on energy").Points, []chart.Point{point(0.25, chart.Exact(5)), point(0.5, chart.Exact(10))})
+}
+
+func TestSeriesEndsWithItsShortestRun(t *testing.T) {
+	folder := store(t, nil)
+	const keys = `table = "series"; x = "time_s"; y = "power_kw"; `
+	panel := chartOf(t, folder, keys+`where = { policy = "a", load = 0.5 }`).Panels[0]
+	check(t, "label", panel.X.Label, "Time (h)")
+	check(t, "means", panel.Series[0].Points, []chart.Point{point(0, within(0, half)), point(1, within(10, half)), point(2, within(20, half)), point(3, within(30, half))})
+
+	panel = chartOf(t, folder, keys+`x_label = "Elapsed (s)"; where = { policy = "a", load = 0.5, seed = 3, time_s = { min = 14400 } }`).Panels[0]
+	check(t, "one seed", panel.Series[0].Points, []chart.Point{point(14400, chart.Exact(41)), point(18000, chart.Exact(51))})
+}
+
+func TestNullsAreNotZeros(t *testing.T) {
+	c := chartOf(t, store(t, nil), curves+`y = "carbon_kg"`)
+	check(t, "nulls", series(t, c.Panels[0], "Alpha").Points, []chart.Point{point(0.25, chart.Exact(math.NaN())), point(0.5, chart.Exact(math.NaN()))})
+	check(t, "says so", slices.ContainsFunc(c.Notes, func(note string) bool { return strings.Contains(note, "no value of carbon_kg") }), true)
+}
+
+func TestAPolicyKeepsItsLook(t *testing.T) {
+	folder := store(t, nil)
+	both := chartOf(t, folder, curves+`y = "energy_kwh"`).Panels[0]
+	alone := chartOf(t, folder, `x = "load"; y = "wait_s"; by = "policy"; where = { b.knob = 3 }`).Panels[0]
+	bars := chartOf(t, folder, `x = "policy"; y = "wait_s"; where = { b.knob = 3, load = 0.5 }`).Panels[0]
+	for _, s := range []chart.Series{both.Series[1], alone.Series[0], bars.Series[0]} {
+		check(t, "Beta's style", s.Style, chart.Nth(1))
+	}
+	styles := map[chart.Style]bool{}
+	for _, s := range both.Series {
+		styles[s.Style] = true
+	}
+	check(t, "styles", len(styles), 4)
+}
