@@ -63,6 +63,28 @@ func (k computeKeys) prepare() (sim.Simulator, sim.Policies, error) {
 	return simulator, filled, errors.Join(errs...)
 }
 
+func (k computeKeys) number(key string) float64 {
+	return reflect.ValueOf(k[key]).Convert(reflect.TypeFor[float64]()).Float()
+}
+
+// filled makes the policies, for a test to wrap, and returns the keys without the
+// parameters of those in some slots.
+func (k computeKeys) filled(t computeTest, slots ...string) (computeKeys, sim.Policies) {
+	_, filled, err := k.prepare()
+	if err != nil {
+		t.Fatalf("%v: %v", k, err)
+	}
+	rest := maps.Clone(k)
+	for _, slot := range slots {
+		maps.DeleteFunc(rest, func(key string, _ any) bool { return strings.HasPrefix(key, fmt.Sprint(k[slot], ".")) })
+	}
+	return rest, filled
+}
+
+func fillsComputeSlot(policy engine.Policy, slot sim.Slot) bool {
+	return reflect.TypeOf(policy.New()).Implements(slot.Interface)
+}
+
 func (k computeKeys) try(seed int64) (computeOutcome, error) {
 	simulator, filled, err := k.prepare()
 	if err != nil {
