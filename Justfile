@@ -34,3 +34,7 @@ format:
 tidy:
     go mod tidy
     cd examples/headroom && go mod tidy
+
+# Measure speed beside SimPy and SimGrid; --only speed, growth or million for one part
+bench *args:
+    @python bench/bench.py {{ args }}

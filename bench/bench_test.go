@@ -1,0 +1,13 @@
+//go:build integration
+
+package bench_test
+
+import (
+	"testing"
+
+	"github.com/wattsweep/wattsweep/internal/testbed"
+)
+
+func TestThePeersGiveTheSameAnswers(t *testing.T) {
+	testbed.Checkout(t).Run("python", "bench/bench.py", "--only", "agreement").Match("agree on .* 6 job lists")
+}

@@ -1,0 +1,115 @@
+"""Runs whole processes, and says what they cost."""
+
+import csv
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+REPEATS = 3
+
+Params = Mapping[str, object]
+
+REFERENCE: Params = {"queue": "fcfs", "place": "tightest", "provision": "always_on", "poisson.jobs": 2000}
+LOADS = [0.5, 0.7, 0.8, 0.85, 0.9]
+
+
+@dataclass
+class Process:
+    cpu_s: float  # user and system
+    wall_s: float
+    peak_mb: float
+    stdout: str
+    said_at_s: dict[str, float] = field(default_factory=dict)  # when each line of standard error came
+
+
+def run(*command: object) -> Process:
+    """Run a command, and end the benchmark if it fails.
+
+    A child's peak memory starts from its parent's, so this program imports nothing large.
+    """
+    words = [str(word) for word in command]
+    with tempfile.TemporaryFile("w+") as stdout:
+        start = time.monotonic()
+        with subprocess.Popen(words, stdout=stdout, stderr=subprocess.PIPE, text=True) as child:
+            assert child.stderr
+            said_at_s = {line: time.monotonic() - start for line in child.stderr}
+            _, status, usage = os.wait4(child.pid, 0)
+            wall_s = time.monotonic() - start
+        if status != 0:
+            sys.exit(f"{' '.join(words)} failed:\n{''.join(said_at_s)}")
+        stdout.seek(0)
+        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        return Process(usage.ru_utime + usage.ru_stime, wall_s, peak_bytes / 1e6, stdout.read(), said_at_s)
+
+
+def typical(processes: list[Process]) -> Process:
+    """Return the median times and the highest memory of some repeats."""
+    return Process(
+        statistics.median(p.cpu_s for p in processes),
+        statistics.median(p.wall_s for p in processes),
+        max(p.peak_mb for p in processes),
+        processes[0].stdout,
+    )
+
+
+def totals(process: Process) -> dict[str, float]:
+    """Read the NAME=VALUE pairs that a peer prints."""
+    return {name: float(value) for name, value in (pair.split("=") for pair in process.stdout.split())}
+
+
+class Bench:
+    """The three simulators, built in a scratch folder."""
+
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self.program = scratch / "wattsweep"
+        self.out = scratch / "out"
+        run("go", "-C", HERE.parent, "build", "-o", self.program, "./cmd/wattsweep")
+        flags = ["-std=c++17", "-O3", "-march=native"]
+        run("g++", *flags, "-o", scratch / "simgrid", HERE / "simgrid_model.cpp", "-lsimgrid")
+
+    def simpy(self, *args: object) -> Process:
+        return run(sys.executable, HERE / "simpy_model.py", *args)
+
+    def simgrid(self, jobs: Path) -> Process:
+        return run(self.scratch / "simgrid", jobs, "--log=root.thres:critical")
+
+    def sweep(self, model: str, params: Params, seeds: int = 1, workers: int = 1) -> Process:
+        """Run a sweep from its TOML to merged Parquet, in an empty folder."""
+        shutil.rmtree(self.out, ignore_errors=True)
+        # Python's strings, numbers and lists of them read as TOML.
+        lines = [f"model = {model!r}", f"seeds = {seeds}", "[params]", *(f"{k} = {v!r}" for k, v in params.items())]
+        (self.scratch / "sweep.toml").write_text("\n".join(lines))
+        return run(self.program, "run", self.scratch / "sweep.toml", "--out", self.out, "--workers", workers)
+
+    def rows(self, *metrics: str) -> list[dict[str, str]]:
+        summary = run(self.program, "summary", self.out, "--metric", ",".join(metrics), "--format", "csv")
+        return list(csv.DictReader(summary.stdout.splitlines()))
+
+    def mean(self, metric: str) -> float:
+        """Return a metric's mean over the runs of the last sweep."""
+        return statistics.fmean(float(row["mean"]) for row in self.rows(metric))
+
+    def work(self, model: str) -> int:
+        """Return how many jobs or tasks the last sweep says that it simulated."""
+        rows = self.rows("jobs") if model == "compute" else self.rows("maps", "reduces")
+        return round(sum(float(row["mean"]) * int(row["n"]) for row in rows))
+
+
+def table(title: str, header: list[str], rows: Iterable[list[str]]) -> None:
+    """Print Markdown, a row as soon as it is known."""
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def met(ok: bool) -> str:
+    return "yes" if ok else "**no**"
