@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"io"
 	"slices"
 )
@@ -50,6 +51,9 @@ func ReadAny(name string, r io.Reader, columns string) (Contents, error) {
 				return c, err
 			}
 		}
+		if (has(hasAll("load")) || has(hasAll("watts"))) && !has(hasAll("cores")) {
+			return c, missingHeader(t, []string{"load", "watts"})
+		}
 	}
 	c.Log, err = parseLog(t, LogOptions{Columns: columns})
 	return c, err
@@ -79,6 +83,8 @@ func (t *seriesTable) candidates() []int {
 	numeric := slices.Clone(t.numeric)
 	if len(numeric) == 1 {
 		return numeric
+	} else if len(numeric) == 0 { // reading it will say what is wrong with its cells
+		numeric = []int{filled(t.header) - 1}
 	}
 	return slices.DeleteFunc(numeric, func(column int) bool { return quantityOf(t.header[column]) == "" })
 }
@@ -92,7 +98,7 @@ func (t *seriesTable) readAll(candidates []int) ([]Column, error) {
 		if err != nil {
 			return nil, err
 		}
-		_, hasUnit := q.perKWh(t.header[i])
+		_, hasUnit := cmp.Or(q, Price).perKWh(t.header[i])
 		columns = append(columns, Column{s, q, hasUnit})
 	}
 	return columns, nil

@@ -3,6 +3,7 @@ package trace
 import (
 	"bytes"
 	"compress/gzip"
+	"io"
 	"strings"
 	"testing"
 
@@ -44,6 +45,8 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"blanks":         "load  watts\n0     70\n0.5   120.5\n1     1.4e3\n",
 		"SPEC's order":   "load,watts\n100%,1400\n50 %,120.5\n0%,70\n",
 		"joined":         "load,watts\n0,70\n\ufeffload,watts\n0.5,120.5\n1,1400\n",
+		"comments":       "load,watts\n# a 5\" disk, and more\n\n#\n0,70\n# 0.2,99\n#old\n0.5,120.5\n1,1400\n#",
+		"names with #":   "run,load,watts\n#1,0,70\n#2,0.5,120.5\n#3,1,1400\n",
 		"NumPy":          "# load,watts\n0,70\n0.5,120.5\n1,1400\n",
 	} {
 		got, err := ReadPowerCurve("f", strings.NewReader(file))
@@ -57,6 +60,8 @@ func TestBadTables(t *testing.T) {
 	for _, c := range []struct{ file, want string }{
 		{" \n", "f: the file is empty"},
 		{"PK\x03\x04", "save the sheet as CSV"},
+		{"{\n  \"jobs\": []\n}", "this is JSON"},
+		{strings.Repeat("a,", maxColumns) + "load,watts\n", "f:1: the line has more than the limit of 2000 columns"},
 		{"load,watts\n0,\x00", "f:2: this is binary data"},
 		{gzipped("load,watts\n0,70\n1,140\n")[:20], "damaged or cut short"},
 		{gzipped("load,watts\n" + strings.Repeat("1", maxLineBytes+1)), "f:2: the line is longer than the limit"},
@@ -69,6 +74,7 @@ func TestBadTables(t *testing.T) {
 		{"load,watts\n0,70\n1\n", "f:3: the row ends before"},
 		{"load,watts\n0,70\n1,\"140\n", "f:3: a quotation mark"},
 		{"load,watts\n0,70\n1,“140”\n", "typographic quotes"},
+		{"load,watts\n# a\n0,70\n\n# b\n#DIV/0!,100\n1,140\n", `f:6: "load" is "#DIV/0!"`},
 		{"load,watts\n0,70\n1,NaN\n", "not a finite number"},
 		{"load,watts\n0,70\n1,0x10p0\n", "not a finite number"},
 		{"load,watts\n0,-70\n1,140\n", "must be from 0 to"},
@@ -82,6 +88,15 @@ func TestBadTables(t *testing.T) {
 		_, err := ReadPowerCurve("f", strings.NewReader(c.file))
 		refused(t, err, c.want)
 	}
+}
+
+func TestTheLimitOnUnpackedSize(t *testing.T) {
+	l := &limiter{file: text{name: "f"}, to: io.Discard, bytes: maxTextBytes - 2}
+	if _, err := l.Write([]byte("1\n")); err != nil {
+		t.Fatal(err)
+	}
+	_, err := l.Write([]byte("\n"))
+	refused(t, err, "larger than the limit of 1 GiB")
 }
 
 func TestLoadCurve(t *testing.T) {
@@ -120,6 +135,7 @@ func TestSWIM(t *testing.T) {
 		{"a\t1\t1\t1\t2\n", "f:1: a SWIM log has the columns"},
 		{"a\t1\t1\t1\t2\t3\t4\n", "more numbers"},
 		{"a\t1\t1\t1.5\t2\t3\n", "whole number"},
+		{"a\t1\t1\t1\t2\t3\nTotal\t1\t1\t1\t2\t3\n", "f:2: the last row is called \"Total\""},
 		{"hello\n", "no SWIM log"},
 	} {
 		_, err := ReadSWIM("f", strings.NewReader(c.file))

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -73,14 +74,21 @@ func (l *Log) readCSV(t text, columns string) error {
 	if err := jobs.each(func(r *row) { jobs.read(r, l) }); err != nil {
 		return err
 	}
-	early := func(j Job) bool { return j.Submit < minUnixSeconds }
-	if jobs.dates || !slices.ContainsFunc(l.Jobs, early) {
+	if jobs.mapped && jobs.numbers && areSpreadsheetDays(l.Jobs) {
+		return t.errorf(l.Jobs[0].Line, "the times in %s look like a spreadsheet's days; format them as dates, or if they are seconds, name the columns submit_s, duration_s and cores and map none", quote(jobs.header[jobs.column[csvSubmit]]))
+	}
+	if jobs.dates || l.countsFrom1970() {
 		l.Start = time.Unix(0, 0)
 	}
-	if jobs.column[csvMemory] < 0 {
-		l.note("there is no memory_mb column, so memory is ignored")
-	}
 	return nil
+}
+
+// areSpreadsheetDays reports whether the jobs' times could be dates from 1990 to
+// 2050 that a spreadsheet saved as numbers, in which a fraction is the time of day.
+func areSpreadsheetDays(jobs []Job) bool {
+	const first, last = 32874, 54789
+	return !slices.ContainsFunc(jobs, func(j Job) bool { return j.Submit < first || j.Submit > last }) &&
+		slices.ContainsFunc(jobs, func(j Job) bool { return j.Submit != math.Floor(j.Submit) })
 }
 
 func findJobs(t text, columns string) (*jobTable, error) {

@@ -152,6 +152,11 @@ func (l *Log) note(note string) {
 	}
 }
 
+// countsFrom1970 reports whether the jobs' own clock is that of Unix.
+func (l *Log) countsFrom1970() bool {
+	return !slices.ContainsFunc(l.Jobs, func(j Job) bool { return j.Submit < minUnixSeconds })
+}
+
 // finish sorts the jobs and moves time 0, and Start with it, to the first.
 func (l *Log) finish(t text) error {
 	if l.Records == 0 {
@@ -171,7 +176,25 @@ func (l *Log) finish(t text) error {
 	if !l.Start.IsZero() {
 		l.Start = fromUnix(float64(l.Start.Unix()) + first.Submit)
 	}
+	l.noteMemory()
 	return nil
+}
+
+func (l *Log) noteMemory() {
+	without := 0
+	for _, j := range l.Jobs {
+		if j.MemoryMB == 0 {
+			without++
+		}
+	}
+	switch {
+	case without == len(l.Jobs) && l.Format == CSV:
+		l.note("no job has a memory_mb, so memory is ignored")
+	case without == len(l.Jobs):
+		l.note("no job has a memory figure, so memory is ignored")
+	case without > 0:
+		l.note(fmt.Sprintf("jobs with no memory figure are placed by their cores alone: %d of %d", without, len(l.Jobs)))
+	}
 }
 
 // SkipSummary words the skipped records, or is empty if there are none.

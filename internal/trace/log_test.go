@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"time"
@@ -114,6 +115,57 @@ func TestSacctSpellings(t *testing.T) {
 	}
 }
 
+func TestSacctWithNoHeaderAndAnotherSeparator(t *testing.T) {
+	for _, file := range []string{
+		"1;1700000000;01:00;2;cpu=2,mem=1G", "1\t1700000000\t01:00\t2\tcpu=2,mem=1G\t",
+		`1,1700000000,01:00,2,"cpu=2,mem=1G"`, `"1"|"1700000000"|"01:00"|"2"|"cpu=2,mem=1G"`,
+	} {
+		same(t, mustRead(t, file, "JobID|Submit|Elapsed|NCPUS|AllocTRES").Jobs, []Job{{Duration: 60, Wait: -1, Cores: 2, MemoryMB: 1024, Line: 1}})
+	}
+}
+
+// Every order of the fields reads the same, with a job's name that holds the
+// separator, with either ending, and with or without the header.
+func TestSacctInAnyOrder(t *testing.T) {
+	header := strings.Split(sacctHeader, "|")
+	want := []Job{{0, 90000, 172800, 10, 8, 1536, 0}, {0, 90000, 172800, 10, 8, 1536, 0}}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 400 {
+		order, end := random.Perm(len(header)), []string{"", "|"}[random.IntN(2)]
+		join := func(cells []string) string {
+			var shuffled []string
+			for _, i := range order {
+				shuffled = append(shuffled, cells[i])
+			}
+			return strings.Join(shuffled, "|") + end + "\n"
+		}
+		first, _, _ := strings.Cut(sacctRows, "\n")
+		cells := strings.Split(first, "|")
+		rows := join(cells)
+		cells[0], cells[1] = "7_2", []string{"a|b", "|", "", "# a", `"x`, "a.b|c|", "total"}[random.IntN(7)]
+		rows += join(cells)
+		same(t, mustRead(t, join(header)+rows, "").Jobs, want, cmpopts.IgnoreFields(Job{}, "Line"))
+		same(t, mustRead(t, rows, join(header)).Jobs, want, cmpopts.IgnoreFields(Job{}, "Line"))
+	}
+}
+
+func TestSWFWithDatesForTimes(t *testing.T) {
+	log := mustRead(t, "; UnixStartTime: 1700000000\n1 1700000005 0 9 1 -1 -1 1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n", "")
+	same(t, log.Start, time.Unix(1700000005, 0))
+}
+
+func TestThinStart(t *testing.T) {
+	for lead, want := range map[float64]float64{0: 0, 100: 0, 1000: 1000} {
+		log := &Log{Jobs: []Job{{}, {Submit: lead / 2}}}
+		for i := range 1000 {
+			log.Jobs = append(log.Jobs, Job{Submit: lead + float64(i)})
+		}
+		seconds, warning := log.ThinStart()
+		same(t, seconds, want)
+		same(t, strings.HasPrefix(warning, "only 2 of 1002 jobs arrive in the first 50%"), want > 0)
+	}
+}
+
 func TestExpandHosts(t *testing.T) {
 	same(t, expandHosts("a[08-10,7],b,r[1-2]n[1-2]x"), strings.Fields("a08 a09 a10 a7 b r1n1x r1n2x r2n1x r2n2x"))
 	for _, list := range []string{"None assigned", "a[", "a[2-1]", "a[0-999999999]", "[0-999][0-999]"} {
@@ -160,6 +212,10 @@ func TestBadLogs(t *testing.T) {
 		{"a,b,c\n0,1,1\n", "submit_s=a,cores=d", `lacks "d"`},
 		{"a,b,c\n0,1,1\n", "submit_s=a,cores=c", "either duration_s or start_s and end_s"},
 		{"a,b,c\n0,1,1\n", "a,b,c", "for a CSV, map"},
+		{"a,b,c\n45303.375,1,1\n45304.5,1,1\n", "submit_s=a,duration_s=b,cores=c", "f:2: the times in \"a\" look like a spreadsheet's days"},
+		{"id," + plain + "a,1,1,1,1\nSum,1,1,1,1\n", "", "f:3: the last row"},
+		{"JobID|Submit|Elapsed|NCPUS\n1|45303.375|01:00|1\n", "", "spreadsheet's day"},
+		{"JobID|Submit|Start|End|NCPUS\n1|2024-03-01T10:00:00|1970-01-01T01:00:00|2024-03-01T11:00:00|1\n", "", "1 never started"},
 		{swfLine + "2 0 0 9 1 -1\n", "", "f:2: the line has 6 fields, not 18"},
 		{swfLine + strings.Replace(swfLine, "9", "9,5", 1), "", "f:2: field 4 (run time)"},
 		{"; MaxProcs: 4\n", "", "no records"},

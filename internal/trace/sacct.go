@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-const sacctCommand = "sacct --allusers --allocations --parsable2 --format=JobID,Submit,Start,End,Elapsed,NCPUS,NNodes,AllocTRES,Timelimit,NodeList"
+const sacctCommand = "sacct --allusers --allocations --duplicates --noconvert --parsable2 --format=JobID,Submit,Start,End,Elapsed,NCPUS,NNodes,AllocTRES,Timelimit,NodeList"
 
 // sacctColumns holds the place of each field that a replay uses, or -1.
 type sacctColumns struct {
@@ -83,12 +83,28 @@ func findSacct(t text, columns string) (*table, error) {
 	case len(names) == 0:
 		first := t.head()[0]
 		return nil, t.errorf(first.number, `sacct output with no header needs its %d fields named: set trace.columns or --columns to "JobID|Submit|...", as given to sacct --format`, strings.Count(strings.TrimSuffix(first.text, "|"), "|")+1)
-	case !strings.Contains(t.body, "|"):
+	}
+	return findBareSacct(t, names)
+}
+
+// findBareSacct returns the table of a file with no header. Its separator is
+// another than | after sacct --delimiter, or a spreadsheet.
+func findBareSacct(t text, names []string) (*table, error) {
+	first := t.head()[0].text
+	tab := &table{text: t, separator: '|', header: names, start: line{number: 1}}
+	isSeparator := func(r rune) bool {
+		cells := split(first, r)
+		return len(cells) >= len(names) && filled(cells) <= len(names) && strings.ContainsAny(first, "0123456789")
+	}
+	others := []rune("\t;,")
+	if i := slices.IndexFunc(others, isSeparator); i >= 0 && strings.Count(first, "|") < len(names)-1 {
+		tab.separator = others[i]
+	} else if !strings.Contains(t.body, "|") {
 		return nil, t.errorf(0, "columns such as \"JobID|Submit|...\" name the fields of sacct --parsable2 output, which this is not; for a CSV, %s", mapColumnsHint)
 	}
-	first := strings.TrimSpace(t.head()[0].text)
-	terminated := strings.HasSuffix(first, "|") && strings.Count(first, "|") >= len(names)
-	return &table{text: t, separator: '|', unquoted: true, terminated: terminated, header: names, start: line{number: 1}}, nil
+	tab.unquoted = tab.separator == '|' && !(strings.HasPrefix(first, `"`) && strings.Contains(first, `"|"`))
+	tab.terminated = strings.HasSuffix(strings.TrimSpace(first), "|") && strings.Count(first, "|") >= len(names)
+	return tab, nil
 }
 
 // A sacctRecord is what one line says.
@@ -198,6 +214,9 @@ func (c sacctColumns) read(r *row) sacctRecord {
 	job := Job{Submit: r.slurmTime(c.submit), Wait: -1, Line: r.line}
 	start, end := r.slurmTime(c.start), r.slurmTime(c.end)
 	if c.start >= 0 {
+		if start < earliestSlurmTime && job.Submit >= earliestSlurmTime {
+			return sacctRecord{skip: skipNotStarted}
+		}
 		job.Wait = max(0, start-job.Submit)
 	}
 	// Elapsed leaves out suspensions, and is right across a change of the clocks.

@@ -115,6 +115,9 @@ func (t *seriesTable) read(column int, negatives bool) (*Series, error) {
 			r.refuse(t.time, "which the clocks skip in the header's time zone; export the series in UTC")
 		}
 	})
+	if t.guessedUTC {
+		s.Notes = append(s.Notes, `its times have no zone, and are read as UTC; if they are local, name the zone in their header, as in "Time (CET)" or "Time (UTC-5)"`)
+	}
 	if second {
 		s.Notes = append(s.Notes, "the rows of Sequence 2 are left out")
 	}
@@ -144,6 +147,7 @@ func (t *seriesTable) instant(r *row, last time.Time) (time.Time, bool) {
 	if d.zoned {
 		return d.Time, true
 	}
+	t.guessedUTC = t.guessedUTC || !t.zone.named
 	return t.zone.instant(d.Time, last)
 }
 
@@ -152,7 +156,7 @@ func (t *seriesTable) join(s *Series, samples []sample) error {
 	slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(a.at, b.at) })
 	for i := 1; i < len(samples); i++ {
 		if a, b := samples[i-1], samples[i]; a.at == b.at && (a.value != b.value || a.missing != b.missing) {
-			return t.errorf(b.line, "line %d has the same time and another value; keep one region's rows, and if the clocks went back, export in UTC or with offsets", a.line)
+			return t.errorf(b.line, "line %d has the same time and another value; keep one region's rows and put the hour in the time. If the clocks went back, export in UTC or with offsets, or in Europe name the zone in the header, as in \"Time (CET)\"", a.line)
 		}
 	}
 	samples = slices.CompactFunc(samples, func(a, b sample) bool { return a.at == b.at })

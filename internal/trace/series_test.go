@@ -51,6 +51,9 @@ func TestSeriesLayouts(t *testing.T) {
 		"Date,Time,Volume,Price (p/kWh)\n1/12/24,11:00 PM,7,-0.5\n1/13/24,12:00 AM,7,10\n1/13/24,12:30 AM,7,20\n",
 		"Local,Datetime (UTC),EUR/MWh\n13/01/2024 01:30,13/01/2024 00:30,200\n13/01/2024 01:00,13/01/2024 00:00,100\n13/01/2024 00:00,12/01/2024 23:00,-5\n",
 		"timestamp,ct/kWh\n1705100400,-0.5\n1705104000,10\n1705104000,10\n1705105800000,20\n",
+		"Date (GMT+1),Day Ahead Auction\n,\"Price (EUR/MWh, EUR/tCO2)\"\n2024-01-13 00:00,-5\n2024-01-13 01:00,100\n2024-01-13 01:30,200\n",
+		"Datum von (CET);Datum bis;DE [€/MWh]\n13.01.2024 00:00;13.01.2024 01:00;-5,00\n13.01.2024 01:00;13.01.2024 01:30;100,00\n13.01.2024 01:30;13.01.2024 02:00;200,00\n",
+		"Date;Heure;Date et Heure;Prix (c€/kWh)\n2024-01-13;00:00;2024-01-13T00:00:00+01:00;-0.5\n2024-01-13;01:00;2024-01-13T01:00:00+01:00;10\n2024-01-13;01:30;2024-01-13T01:30:00+01:00;20\n",
 		"Date (GMT+1),EUR/MWh\n2024-01-12 23:00,n/e\n2024-01-13 00:00,-5\n2024-01-13 01:00,100\n2024-01-13 01:30,200\n2024-01-13 02:00,-\n2024-01-13 09:00,-\n",
 	} {
 		s := mustReadSeries(t, file, SeriesOptions{Quantity: Price})
@@ -84,7 +87,7 @@ func TestENTSOEAcrossClockChanges(t *testing.T) {
 
 func TestCarbonUnits(t *testing.T) {
 	for unit, want := range map[string]float64{
-		"Carbon Intensity gCO₂eq/kWh (direct)": 2, "gCO?eq/kWh": 2, "carbon_g_per_kwh": 2, "kg/MWh": 2,
+		"Carbon Intensity gCO₂eq/kWh (direct)": 2, "gCO?eq/kWh": 2, "carbon_g_per_kwh": 2, "kg/MWh": 2, "Zone G (kg/kWh)": 2000,
 		"kgCO2e/kWh": 2000, "tCO2/MWh": 2000, "MOER (lbs/MWh)": 0.90718474,
 	} {
 		const rows = "\n2024-01-01,2\n2024-01-02,2\n"
@@ -93,7 +96,27 @@ func TestCarbonUnits(t *testing.T) {
 	}
 }
 
-const twoCandidates = "time,g/kWh (direct),g/kWh (LCA),Low Carbon Percentage\n2024-01-01,1,2,90\n2024-01-02,,2,90\n2024-01-03,4,2,90\n"
+func TestPriceUnits(t *testing.T) {
+	for unit, want := range map[string]float64{
+		"Price (EUR/MWhe)": 0.002, "LBMP ($/MWHr)": 0.002, "Mid-C ($/MWh)": 0.002, "Zone P (EUR/kWh)": 2, "price_eur_mwh": 0.002, "SEK per kWh": 2, "GBP/kWh": 2,
+		"GBp/kWh": 0.02, "p/kWh": 0.02, "cEUR/kWh": 0.02, "price_cents_per_kwh": 0.02, "öre/kWh": 0.02, "Central (USD/kWh)": 2,
+	} {
+		const rows = "\"\n2024-01-01,2\n2024-01-02,2\n"
+		if got := mustReadSeries(t, `day,"`+unit+rows, SeriesOptions{Quantity: Price}).Mean(); got != want {
+			t.Errorf("2 %s is %v per kWh, want %v", unit, got, want)
+		}
+	}
+	_, err := ReadSeries("f", strings.NewReader("day,Volume (MWh)\n2024-01-01,2\n2024-01-02,2\n"), SeriesOptions{Quantity: Price})
+	refused(t, err, "gives no unit")
+}
+
+func TestAGuessedZoneIsNoted(t *testing.T) {
+	for file, notes := range map[string]int{"time,g/kWh\n2024-01-01 00:00": 1, "time,g/kWh\n2024-01-01 00:00Z": 0, "time_utc,g/kWh\n2024-01-01 00:00": 0} {
+		same(t, len(mustReadSeries(t, file+",1\n2024-01-02 00:00Z,1", SeriesOptions{Quantity: Carbon}).Notes), notes)
+	}
+}
+
+const twoCandidates = "time (UTC),g/kWh (direct),g/kWh (LCA),Low Carbon Percentage\n2024-01-01,1,2,90\n2024-01-02,,2,90\n2024-01-03,4,2,90\n"
 
 func TestAMissingValueIsNoted(t *testing.T) {
 	s := mustReadSeries(t, twoCandidates, SeriesOptions{Quantity: Carbon, Column: "Direct"})
@@ -121,6 +144,7 @@ func TestBadSeries(t *testing.T) {
 		{"time,g/kWh\n01/02/2024,1\n01/03/2024,1\n", "", "", "whether the day or the month"},
 		{"time (CET),g/kWh\n2023-03-26 02:30,1\n", "", "", "which the clocks skip"},
 		{"time,g/kWh\n2024-01-01,1\n", "", "", "two times or more"},
+		{"time,g/kWh\n2024-01-01,1 g\n2024-01-02,2 g\n", "", "", `f:2: "g/kWh" is "1 g"`},
 		{rows, "", "", "expected a header"},
 	} {
 		_, err := ReadSeries("f", strings.NewReader(c.file), SeriesOptions{Carbon, c.column, c.unit})

@@ -11,15 +11,18 @@ import (
 // A seriesTable is a table with a column of times.
 type seriesTable struct {
 	*table
-	time    int
-	clock   int // the time of day, if it has a column to itself; or -1
-	seconds bool
-	zone    zone
-	numeric []int // the other columns that hold any number
+	time       int
+	clock      int // the time of day, if it has a column to itself; or -1
+	seconds    bool
+	zone       zone
+	timeName   string // the header of the time, and of the clock
+	guessedUTC bool   // a time had no zone, and neither had its header
+	numeric    []int  // the other columns that hold any number
 }
 
 var (
 	clockPattern = regexp.MustCompile(`(?i)^\d\d?:\d\d(:\d\d)?( ?[AP]M)?( - .*)?$`)
+	unitOfTime   = regexp.MustCompile(`(?i)^[(\[]?(-*|s|utc|.*yy.*)[)\]]?$`)
 	timeHeader   = regexp.MustCompile(`^(t|ts|times?|timestamps?|timestampms|datetime|epoch|unix.*|seconds)(utc)?$`)
 )
 
@@ -33,60 +36,97 @@ func intervalStart(s string) string {
 // last line of mere words above it for the header.
 func findSeries(t text) (*seriesTable, error) {
 	above := map[rune]*table{}
+	var found *seriesTable
 	for _, l := range t.head() {
 		for _, separator := range strings.TrimSpace(separators) {
 			cells, tab := split(strings.TrimLeft(l.text, "# "), separator), above[separator]
 			if tab != nil && !isComment(l.text) {
-				if s := withTimes(tab, cells[:min(len(cells), len(tab.header))]); s != nil {
-					s.findNumeric()
-					s.settleDecimal(s.numeric...)
-					return s, nil
+				cells := cells[:min(len(cells), len(tab.header))]
+				// A time with no value may be in a title. If no better line follows, reading it names its fault.
+				if s := withTimes(tab, cells); s != nil && tab.hasValue(cells) {
+					return s.settle(cells), nil
+				} else if s != nil && (found == nil || found.table != tab) {
+					found = s
 				}
 			}
 			isDate := func(cell string) bool { return looksLikeDate(intervalStart(cell)) }
 			if filled(cells) >= 2 && countNumbers(cells) == 0 && !slices.ContainsFunc(cells, isDate) && (tab == nil || !isComment(l.text)) {
-				above[separator] = t.tableUnder(l, separator, cells)
+				above[separator] = t.tableUnder(l, separator, withUnits(tab, l, cells))
 			}
 		}
 	}
+	if found != nil {
+		return found.settle(nil), nil
+	}
 	first := t.head()[0]
-	return nil, t.errorf(first.number, `expected a header and then rows of a time and a value, such as "2024-01-31T14:00:00Z,210.5", but the file starts with %s`, quote(first.text))
+	return nil, t.errorf(first.number, `expected a header and then rows of a time and a value, such as "2024-01-31T14:00:00Z,210.5", and found no such row; the file starts with %s`, quote(first.text))
 }
 
-// withTimes finds the column of times in a first row, if there is one.
+// withUnits joins a row of units to the header just above it. Any other line of
+// words is the header itself.
+func withUnits(above *table, l line, cells []string) []string {
+	if above == nil || above.start.number != l.number || len(above.header) != len(cells) || !unitOfTime.MatchString(cells[0]) {
+		return cells
+	}
+	joined := slices.Clone(above.header)
+	for i, unit := range cells {
+		if strings.Trim(unit, "-") != "" {
+			joined[i] = strings.TrimSpace(joined[i] + " " + unit)
+		}
+	}
+	return joined
+}
+
+// hasValue reports whether a row has a number, or says that one is missing.
+func (t *table) hasValue(cells []string) bool {
+	first := row{table: t, cells: cells}
+	for i := range cells {
+		if t.header[i] != "" && first.missing(i) {
+			return true
+		}
+	}
+	return countNumbers(cells) > 0
+}
+
+// withTimes finds the column of times in a first row, if there is one. Of several,
+// it takes the first whose zone is known.
 func withTimes(tab *table, cells []string) *seriesTable {
 	s := &seriesTable{table: tab, time: -1, clock: -1}
-	inUTC := func(column int) bool {
+	zoned := func(column int) bool {
 		name := badinput.Fold(tab.header[column])
-		return strings.Contains(name, "utc") && !strings.Contains(name, "end")
+		d, _ := parseDate(intervalStart(cells[column]), dayFirst)
+		return (d.zoned || strings.Contains(name, "utc") || strings.Contains(name, "gmt")) && !strings.Contains(name, "end")
 	}
 	for i, cell := range cells {
 		_, isNumber := plainNumber(cell)
 		isTime := looksLikeDate(intervalStart(cell)) || isNumber && timeHeader.MatchString(badinput.Fold(tab.header[i]))
-		if isTime && (s.time < 0 || inUTC(i) && !inUTC(s.time)) {
+		if isTime && (s.time < 0 || zoned(i) && !zoned(s.time)) {
 			s.time, s.seconds = i, isNumber
 		}
 	}
-	first := row{table: tab, cells: cells}
-	hasValue := countNumbers(cells) > 0
-	for i := range cells {
-		hasValue = hasValue || tab.header[i] != "" && first.missing(i)
-	}
-	if s.time < 0 || !hasValue {
+	if s.time < 0 {
 		return nil
 	}
-	s.zone = zoneOf(tab.header[s.time])
-	if !s.seconds && !strings.Contains(cells[s.time], ":") {
-		if s.clock = slices.IndexFunc(cells, clockPattern.MatchString); s.clock >= 0 {
-			s.zone = zoneOf(tab.header[s.time] + " " + tab.header[s.clock])
+	return s
+}
+
+// settle works out how times and numbers are written, given the first row.
+func (t *seriesTable) settle(cells []string) *seriesTable {
+	t.timeName = t.header[t.time]
+	if cells != nil && !t.seconds && !strings.Contains(cells[t.time], ":") {
+		if t.clock = slices.IndexFunc(cells, clockPattern.MatchString); t.clock >= 0 {
+			t.timeName += " " + t.header[t.clock]
 		}
 	}
-	if strings.HasPrefix(tab.header[s.time], "MTU") { // ENTSO-E's market time unit
-		s.order = dayFirst
+	t.zone = zoneOf(t.timeName)
+	if strings.HasPrefix(t.timeName, "MTU") { // ENTSO-E's market time unit
+		t.order = dayFirst
 	} else {
-		s.settleOrder(s.time)
+		t.settleOrder(t.time)
 	}
-	return s
+	t.findNumeric()
+	t.settleDecimal(t.numeric...)
+	return t
 }
 
 func (t *seriesTable) findNumeric() {

@@ -9,6 +9,9 @@ import (
 
 // This file reads Slurm's spellings of values. A column of -1 reads as 0.
 
+// earliestSlurmTime is in 1973. An earlier date is a zero that stands for none.
+const earliestSlurmTime = 1e8
+
 // slurmTime reads a date, or the seconds that SLURM_TIME_FORMAT=%s gives.
 func (r *row) slurmTime(column int) float64 {
 	if column < 0 {
@@ -17,6 +20,9 @@ func (r *row) slurmTime(column int) float64 {
 	s := r.cell(column)
 	if !strings.Contains(s, ":") {
 		if v, ok := plainNumber(s); ok {
+			if v > 0 && v < earliestSlurmTime {
+				r.refuse(column, "which could be a spreadsheet's day; give the file as sacct wrote it")
+			}
 			return r.within(column, v, 0, maxUnixSeconds)
 		}
 	}

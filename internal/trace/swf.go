@@ -43,7 +43,7 @@ func isSWF(t text) bool {
 			commented = true
 			continue
 		}
-		if n := countNumbers(fields); n >= len(swfNames) || commented && n > swfProcessors {
+		if n := countNumbers(fields); (n >= len(swfNames) || commented && n > swfProcessors) && isDigit(fields[0][0]) {
 			return true
 		}
 		if seen++; seen == tries {
@@ -87,7 +87,9 @@ func (l *Log) readSWF(t text) error {
 			return err
 		}
 	}
-	if start := header["unixstarttime"]; start > 0 && start < maxUnixSeconds {
+	if l.countsFrom1970() { // some converters write the dates themselves
+		l.Start = time.Unix(0, 0)
+	} else if start := header["unixstarttime"]; start > 0 && start < maxUnixSeconds {
 		l.Start = time.Unix(int64(start), 0)
 	}
 	l.stated = swfCluster(header["maxnodes"], header["maxprocs"])

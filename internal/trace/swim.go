@@ -53,10 +53,10 @@ func parseSWIM(t text) ([]SWIMJob, error) {
 // a title or a header is passed over and a damaged first job is not.
 func findSWIM(t text) (*table, error) {
 	for _, l := range t.head() {
-		if isComment(l.text) {
-			continue
-		}
 		for _, separator := range "\t;,| " {
+			if (&table{separator: separator, header: swimColumns}).isRemark(l.text) {
+				continue
+			}
 			cells := split(l.text, separator)
 			if numbers := countNumbers(cells); numbers < 2 || separator == ' ' && numbers < len(cells)-2 {
 				continue

@@ -3,7 +3,6 @@ package trace
 import (
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -72,6 +71,9 @@ func missingHeader(t text, names []string) error {
 	})
 	if !ok {
 		first := t.head()[0]
+		if max(strings.Count(first.text, ","), strings.Count(first.text, ";"), strings.Count(first.text, "\t")) >= maxColumns {
+			return t.errorf(first.number, "the line has more than the limit of %d columns; export fewer", maxColumns)
+		}
 		return t.errorf(first.number, "expected a header with the columns %s, but the file starts with %s", list(names), quote(first.text))
 	}
 	missing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return indexOf(near.header, name) >= 0 })
@@ -101,18 +103,22 @@ func (t *table) columns(names ...string) ([]int, error) {
 
 func newCSV(s string, separator rune) *csv.Reader {
 	r := csv.NewReader(strings.NewReader(s))
-	r.Comma, r.Comment, r.FieldsPerRecord, r.ReuseRecord = separator, '#', -1, true
+	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
 	r.TrimLeadingSpace = separator != '\t' // or it would swallow empty cells
 	return r
 }
 
-// split returns the cells of one line, or none if its quotes are broken.
+// split returns the cells of a line that may start a table, or none if its quotes
+// are broken or it is too wide to be searched for names quickly.
 func split(s string, separator rune) []string {
+	var cells []string
+	var err error
 	if separator == ' ' {
-		return strings.Fields(s)
+		cells = strings.Fields(s)
+	} else {
+		cells, err = newCSV(s, separator).Read()
 	}
-	cells, err := newCSV(s, separator).Read()
-	if err != nil {
+	if err != nil || len(cells) > maxColumns {
 		return nil
 	}
 	return tidy(cells)
@@ -140,29 +146,54 @@ func filled(cells []string) int {
 	return n
 }
 
+// isRemark tells a comment from a row whose first cell starts with #, as a
+// spreadsheet's #DIV/0! and a job called #12 do.
+func (t *table) isRemark(s string) bool {
+	if !isComment(s) {
+		return false
+	}
+	cells := len(strings.Fields(s))
+	if t.separator != ' ' {
+		cells = strings.Count(s, string(t.separator)) + 1
+	}
+	return cells < filled(t.header) || !t.unquoted && strings.HasPrefix(strings.TrimLeft(strings.TrimSpace(s), "#"), " ")
+}
+
 // scan calls visit with the cells of every line below the header.
 func (t *table) scan(visit func(line int, cells []string) error) error {
 	below := text{t.name, t.body[t.start.offset:]}
 	above := t.start.number - 1
-	if t.separator == ' ' || t.unquoted {
-		for l := range below.lines() {
-			var cells []string
-			if t.unquoted {
-				cells = tidy(strings.Split(l.text, string(t.separator)))
-			} else {
-				cells = strings.Fields(l.text)
-			}
-			if isComment(l.text) && (!t.unquoted || len(cells) < filled(t.header)) {
+	if t.separator != ' ' && !t.unquoted {
+		return t.scanCSV(below.body, above, visit)
+	}
+	for l := range below.lines() {
+		if t.isRemark(l.text) {
+			continue
+		}
+		var cells []string
+		if t.unquoted {
+			cells = tidy(strings.Split(l.text, string(t.separator)))
+		} else {
+			cells = strings.Fields(l.text)
+		}
+		if err := visit(above+l.number, cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// scanCSV is scan for a body that may have quotes, and so many lines above it.
+func (t *table) scanCSV(body string, above int, visit func(line int, cells []string) error) error {
+	for r := newCSV(body, t.separator); ; {
+		// A comment may hold any quotes, so the reader starts afresh after it.
+		if rest := strings.TrimLeft(body[r.InputOffset():], "\n"); strings.HasPrefix(strings.TrimLeft(rest, " "), "#") {
+			if next, after, _ := strings.Cut(rest, "\n"); t.isRemark(next) {
+				above += strings.Count(body[:len(body)-len(after)], "\n")
+				body, r = after, newCSV(after, t.separator)
 				continue
 			}
-			if err := visit(above+l.number, cells); err != nil {
-				return err
-			}
 		}
-		return nil
-	}
-	r := newCSV(below.body, t.separator)
-	for {
 		cells, err := r.Read()
 		if err == io.EOF {
 			return nil
@@ -182,7 +213,7 @@ func (t *table) scan(visit func(line int, cells []string) error) error {
 // each calls visit with every row that holds data, until one fails.
 func (t *table) each(visit func(*row)) error {
 	header := t.header[:filled(t.header)]
-	r, rows := row{table: t}, 0
+	r, rows, label := row{table: t}, 0, ""
 	err := t.scan(func(line int, cells []string) error {
 		n := filled(cells)
 		if n == 0 || slices.Equal(cells[:n], header) {
@@ -194,15 +225,22 @@ func (t *table) each(visit func(*row)) error {
 		if !t.unquoted && (n > len(t.header) || n > len(header) && len(cells) != len(t.header)) {
 			return t.tooManyCells(line, n, len(header))
 		}
-		r.line, r.cells = line, cells
+		r.line, r.cells, label = line, cells, cells[0]
 		visit(&r)
 		return r.err
 	})
-	if err == nil && rows == 0 {
+	switch {
+	case err != nil:
+		return err
+	case rows == 0:
 		return t.errorf(t.headerLine, "there are no rows under the header")
+	case !t.unquoted && indexOf(totalLabels, label) >= 0:
+		return t.errorf(r.line, "the last row is called %s, and seems to sum up the others; remove it", quote(label))
 	}
-	return err
+	return nil
 }
+
+var totalLabels = []string{"total", "totals", "grand total", "sum", "summe", "gesamt"}
 
 func (t *table) tooManyCells(line, got, want int) error {
 	hint := "quote any cell that holds the separator"
@@ -210,49 +248,4 @@ func (t *table) tooManyCells(line, got, want int) error {
 		hint = "if numbers have decimal commas or thousands separators, write them as 1234.5, or separate the cells with semicolons"
 	}
 	return t.errorf(line, "the row has %d cells and the table %d columns; %s", got, want, hint)
-}
-
-// A row is one line of data. It keeps its first fault, so that a reader can take
-// all of its cells and leave the check to each.
-type row struct {
-	*table
-	line  int
-	cells []string
-	err   error
-}
-
-func (r *row) failf(format string, args ...any) {
-	if r.err == nil {
-		r.err = r.errorf(r.line, format, args...)
-	}
-}
-
-// refuse fails the row for what one cell holds.
-func (r *row) refuse(column int, format string, args ...any) {
-	r.failf("%s is %s, %s", quote(r.header[column]), quote(r.cell(column)), fmt.Sprintf(format, args...))
-}
-
-// cell returns a column's text, which is empty if the column is -1.
-func (r *row) cell(column int) string {
-	if column >= len(r.cells) {
-		r.failf("the row ends before the column %s; is it cut short, a note, or split by another separator than the header?", quote(r.header[column]))
-		return ""
-	}
-	if column < 0 {
-		return ""
-	}
-	return r.cells[column]
-}
-
-// missing reports whether a cell says that it has no value.
-func (r *row) missing(column int) bool {
-	s := r.cell(column)
-	if len(s) > len("unknown") || s != "" && isDigit(s[0]) {
-		return false
-	}
-	switch strings.ToLower(s) {
-	case "", "-", "–", "—", "na", "n/a", "#n/a", "n/e", "nan", "nat", "null", "none", "unknown":
-		return true
-	}
-	return false
 }

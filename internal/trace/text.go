@@ -19,6 +19,7 @@ const (
 	maxLineBytes = 1 << 20
 	maxTextBytes = 1 << 30 // after unpacking
 	maxRecords   = 10_000_000
+	maxColumns   = 2000
 
 	// maxSeconds bounds durations and spans, at about 100 years.
 	maxSeconds = 3.2e9
@@ -41,6 +42,10 @@ var foreign = []struct{ magic, what string }{
 	{"BZh9", "packed with bzip2; unpack it, or pack it with gzip"},
 	{"\xfd7zXZ", "packed with xz; unpack it, or pack it with gzip"},
 	{"\x28\xb5\x2f\xfd", "packed with zstd; unpack it, or pack it with gzip"},
+	{"{\n", "JSON; export it as CSV, or with sacct --parsable2"},
+	{"{\"", "JSON; export it as CSV, or with sacct --parsable2"},
+	{"<?xml", "XML; export it as CSV"},
+	{"<!DOCTYPE", "a web page; download the data file itself"},
 	{"version https://git-lfs", "a Git LFS pointer; fetch the file with git lfs pull"},
 }
 

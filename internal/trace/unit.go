@@ -23,6 +23,14 @@ func (q Quantity) noun() string {
 	return "price"
 }
 
+// Unit names the unit of a [Series] of the quantity.
+func (q Quantity) Unit() string {
+	if q == Carbon {
+		return "g/kWh"
+	}
+	return "per kWh"
+}
+
 func (q Quantity) exampleUnits() string {
 	if q == Carbon {
 		return `"g/kWh", "kg/kWh", "kg/MWh", "t/MWh" or "lb/MWh"`
@@ -33,7 +41,7 @@ func (q Quantity) exampleUnits() string {
 var (
 	// A spreadsheet that cannot save the subscript of CO₂ writes a question mark.
 	carbonDioxide = regexp.MustCompile(`co[2₂?][-_ ]?(eq|e\b)?`)
-	energyUnit    = regexp.MustCompile(`(per)?([km])wh`)
+	energyUnit    = regexp.MustCompile(`(per ?)?([km]) ?wh`)
 	carbonHeader  = regexp.MustCompile(`co[2₂?]|intensity|emission|moer|^carbon$`)
 	priceHeader   = regexp.MustCompile(`price|cost|tariff|preis|prix|lmp|[€$£¢]|\b(eur|usd|gbp)\b`)
 )
@@ -51,33 +59,40 @@ func quantityOf(header string) Quantity {
 	return ""
 }
 
+// grams gives the units of mass. A ton is left out: there are three.
+var grams = map[string]float64{
+	"g": 1, "gram": 1, "grams": 1, "kg": 1e3, "t": 1e6, "tonne": 1e6, "tonnes": 1e6, "lb": 453.59237, "lbs": 453.59237,
+}
+
+// hundredths matches the small coins. A single letter counts only next to the
+// unit of energy, as it may also name a region.
+var hundredths = regexp.MustCompile(`¢|(^|\PL)((euro?|us)?(cts?|cents?|centimes?|c[eé]ntimos?|centesimi)|ceur|usc|pence|[oöø]re|rp|rappen|snt)($|\PL)|(^|\PL)[cp]€?\PL?(/|per)? ?kwh`)
+
 // perKWh returns how many of the unit that s names make one gram, or one of the
 // currency, per kWh.
 func (q Quantity) perKWh(s string) (float64, bool) {
-	s = carbonDioxide.ReplaceAllString(strings.ToLower(strings.ReplaceAll(s, "_", " ")), " ")
-	energy := energyUnit.FindStringSubmatch(s)
-	if energy == nil {
+	s = strings.NewReplacer("_", " ", "GBp", "pence").Replace(s)
+	s = carbonDioxide.ReplaceAllString(strings.ToLower(s), " ")
+	at := energyUnit.FindStringSubmatchIndex(s)
+	if at == nil {
 		return 0, false
 	}
 	kWh := 1.0
-	if energy[2] == "m" {
+	if s[at[4]] == 'm' {
 		kWh = 1000
 	}
-	words := strings.FieldsFunc(energyUnit.ReplaceAllString(s, " "), func(r rune) bool { return !unicode.IsLetter(r) })
-	has := func(spellings ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(spellings, word) })
+	if q == Price {
+		if hundredths.MatchString(s) {
+			return kWh * 100, true
+		}
+		// A header such as "Volume (MWh)" is no rate.
+		return kWh, strings.Contains(s, "/") || at[2] >= 0 || priceHeader.MatchString(s)
 	}
-	switch {
-	case q == Price && (strings.Contains(s, "¢") || has("c", "ct", "cts", "cent", "cents", "eurocent", "eurocents", "p", "pence", "öre", "øre", "ore", "rp", "snt")):
-		return kWh * 100, true
-	case q == Price, has("g", "gram", "grams"):
-		return kWh, true
-	case has("kg"):
-		return kWh / 1e3, true
-	case has("t", "tonne", "tonnes"):
-		return kWh / 1e6, true
-	case has("lb", "lbs"):
-		return kWh / 453.59237, true
+	words := strings.FieldsFunc(s[:at[0]], func(r rune) bool { return !unicode.IsLetter(r) })
+	for _, word := range slices.Backward(words) {
+		if mass, ok := grams[word]; ok {
+			return kWh / mass, true
+		}
 	}
 	return 0, false
 }

@@ -10,18 +10,20 @@ import (
 // is written out here, because each machine's zone database is another.
 type zone struct {
 	offset time.Duration // in winter
+	named  bool          // the header names it
 	summer bool          // it keeps the European Union's summer time
 }
 
 var headerZone = regexp.MustCompile(`(?:^|[^A-Z])(?:([CEW]ET)(?:$|[^A-Z])|((?:UTC|GMT) ?[-+]\d\d?(?::?\d\d)?))`)
 
 func zoneOf(header string) zone {
-	m := headerZone.FindStringSubmatch(strings.ToUpper(header))
+	header = strings.ToUpper(header)
+	m := headerZone.FindStringSubmatch(header)
 	if m == nil {
-		return zone{}
+		return zone{named: strings.Contains(header, "UTC") || strings.Contains(header, "GMT")}
 	}
 	offset, _ := parseZone(m[1] + m[2])
-	return zone{offset, m[1] != ""}
+	return zone{offset: offset, named: true, summer: m[1] != ""}
 }
 
 // instant returns when the zone's clocks showed wall, if they ever did. Of an

@@ -124,7 +124,7 @@ func (c *calendar) tell(note func(string)) {
 			}
 			continue
 		}
-		note(fmt.Sprintf("%s: using the column %q; times with no zone are read as UTC", r.file.Name(), r.Column))
+		note(fmt.Sprintf("%s: using the column %q, whose mean is %.4g %s", r.file.Name(), r.Column, r.Mean(), r.quantity.Unit()))
 		for _, n := range r.Notes {
 			note(r.file.Name() + ": " + n)
 		}
