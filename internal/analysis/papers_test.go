@@ -1,0 +1,17 @@
+package analysis
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+// Another reading of the paper proves nothing if its claims are eased too.
+func TestReadingsOfStolfShareItsClaims(t *testing.T) {
+	claims := func(sweep string) string {
+		text := string(must(os.ReadFile("../../sweeps/papers/" + sweep + ".toml")))
+		return text[strings.Index(text, "[[claim]]"):]
+	}
+	wantNear(t, claims("stolf-fitted"), claims("stolf"))
+	wantNear(t, claims("stolf-robustness"), claims("stolf"))
+}
