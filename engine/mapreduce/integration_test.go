@@ -26,7 +26,8 @@ func day(t *testing.T, allocate, activate string) (mean outcome) {
 
 // The figures come from an independent implementation of the same rules.
 func TestThePapersDayMeetsTheReferenceTable(t *testing.T) {
-	offRack := map[string][2]float64{"gba": {0.505, 0.595}, "lba": {0.045, 0.155}}
+	// It gave 51-59% and 5-15%. A mean of three seeds has a standard error of up to a point.
+	offRack := map[string][2]float64{"gba": {0.49, 0.61}, "lba": {0.03, 0.17}}
 	var best outcome // of the paper's policies
 	for _, c := range []struct {
 		allocate, activate   string

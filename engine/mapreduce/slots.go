@@ -11,7 +11,7 @@ type Allocator interface {
 	// Allocate returns the node that runs a task, which must have a free slot
 	// of the task's kind. It is called as the task is submitted, and only if
 	// there is such a node. Otherwise the task joins a first-come queue, from
-	// which each freed slot takes the head.
+	// which each freed slot takes the head without asking the Allocator.
 	Allocate(v *View, task Task) (node int)
 }
 
@@ -23,7 +23,8 @@ type Activator interface {
 	// It is called after tasks are submitted, again and again while
 	// [View.Needed] is positive and some node is asleep. So it may return one
 	// node at a time, or more than are needed. Returning none leaves the tasks
-	// to wait until more are submitted or slots come free.
+	// to wait until more are submitted or slots come free. The model does not
+	// keep the slice.
 	Activate(v *View) (nodes []int)
 }
 
@@ -31,7 +32,8 @@ type Activator interface {
 type Workload interface {
 	// Demand describes the jobs of a run. It is also called to check a sweep
 	// before anything runs, so it must be quick, change nothing, and leave all
-	// drawing of random numbers to the Demand's Jobs.
+	// drawing of random numbers to the Demand's Jobs. To refuse a parameter, it
+	// returns an [engine.ParamError].
 	Demand(s *Setting) (Demand, error)
 }
 
@@ -56,6 +58,7 @@ func (k Kind) String() string {
 
 // A Task is what an [Allocator] knows of a task: not how long it will take.
 type Task struct {
+	// Kind says which slots can take the task.
 	Kind Kind
 
 	// Block is the block that a map reads, for [View.Replica]. A reduce has -1.
@@ -69,11 +72,12 @@ type Task struct {
 // A Job is a set of maps, and the reduces that are submitted when the last of
 // them ends. The model draws the block that each map reads.
 type Job struct {
+	// Submit is when the job arrives, counted from the start of the run.
 	Submit engine.Time
 
 	// Maps and Reduces hold how long each task computes, not counting its read.
-	// A job has at least one map. The model copies both, so a workload may
-	// reuse them for its next job.
+	// A job has at least one map, and a task takes from no time to ten years.
+	// The model copies both, so a workload may reuse them for its next job.
 	Maps, Reduces []engine.Time
 }
 

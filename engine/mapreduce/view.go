@@ -10,7 +10,7 @@ import (
 //
 // Groups, racks and nodes are each numbered from 0 across the whole cluster, so
 // the nodes of a rack or a group are consecutive. Like a slice, a View panics
-// if it is asked about one that does not exist.
+// if it is asked about one that does not exist. Only the model makes Views.
 type View struct {
 	s       *simulation
 	purpose string
@@ -109,7 +109,7 @@ func (v *View) NextGroup() Nodes {
 }
 
 // Needed returns how many more nodes it would take to give every waiting task
-// a slot, beyond the nodes that are already waking.
+// a slot, beyond the nodes that are already waking. It may be more than are asleep.
 func (v *View) Needed() int { return v.s.needed() }
 
 // Waiting returns how many tasks of a kind wait for a slot.

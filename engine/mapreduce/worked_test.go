@@ -168,3 +168,16 @@ func TestCarbonAndCostFollowTheFacilitysPower(t *testing.T) {
 	s.StartTime = "2023-01-01T01:00:00Z"
 	equal(t, "carbon an hour later", s.run(t).CarbonKg, 2*(0.3*firstKWh+0.9*secondKWh))
 }
+
+// The examples end in a whole program, so their policies are run here.
+func TestTheExamplesPolicies(t *testing.T) {
+	s := tiny(1200, job(0, slices.Repeat([]float64{5000}, 5)))
+	s.NodesPerRack, s.Groups, s.activate = 4, 3, &ahead{Nodes: 5}
+	equal(t, "nodes on", s.run(t).Series[1].NodesOn, 4+1+5)
+
+	s = paper(new(dataFirst), "ea")
+	s.workload, s.Hours, s.GroupDataTB = &hourly{Maps: 100}, 2.5, 1
+	o := s.run(t)
+	equal(t, "maps", float64(o.Maps), 300)
+	equal(t, "data-local", o.DataLocalShare, 1)
+}
