@@ -67,7 +67,7 @@ type burst struct {
 
 func (b *burst) Demand(*mapreduce.Setting) (mapreduce.Demand, error) {
 	job := mapreduce.Job{Maps: slices.Repeat([]engine.Time{30 * engine.Minute}, b.Maps)}
-	return mapreduce.Demand{Span: engine.Hour, Jobs: slices.Values([]mapreduce.Job{job}), Maps: float64(b.Maps)}, nil
+	return mapreduce.Demand{Span: engine.Hour, Jobs: slices.Values([]mapreduce.Job{job}), Size: mapreduce.Size{Maps: float64(b.Maps)}}, nil
 }
 
 // lastFree takes the highest-numbered node with a free slot.
