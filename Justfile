@@ -38,3 +38,11 @@ tidy:
 # Measure speed beside SimPy and SimGrid; --only speed, growth or million for one part
 bench *args:
     @python bench/bench.py {{ args }}
+
+# Build archives and checksums into dist/, for all platforms or such as linux/amd64
+dist *targets:
+    bash .ci/dist {{ targets }}
+
+# Run the slow tests, among them the three ways to install the last commit
+release-check:
+    go test -tags release -timeout 60m ./...
