@@ -103,3 +103,13 @@ func TestReplayRefusesWhatCannotRun(t *testing.T) {
 		}
 	}
 }
+
+func TestReplaysShareOneReadingOfALog(t *testing.T) {
+	first, second := replayOf(swfOfJobs), replayOf("")
+	second.File, second.TimeScale, second.Shake, second.IgnoreMemory = first.File, 2, 5, true
+	a, errA := first.log()
+	b, errB := second.log()
+	if errA != nil || errB != nil || a.Log != b.Log {
+		t.Errorf("the log was read twice: %v, %v", errA, errB)
+	}
+}

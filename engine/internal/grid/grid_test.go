@@ -99,3 +99,14 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestRunsShareOneReadingOfASeries(t *testing.T) {
+	first := withSeries()
+	second := first
+	second.StartTime, second.PriceRepeat = "2023-01-01T01:00", true
+	a, errA := first.calendar(time.Time{})
+	b, errB := second.calendar(time.Time{})
+	if errA != nil || errB != nil || a.carbon.Series != b.carbon.Series || a.price.Series != b.price.Series {
+		t.Errorf("a series was read twice: %v, %v", errA, errB)
+	}
+}
