@@ -1,172 +1,181 @@
 package policies
 
 import (
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/wattsweep/wattsweep/engine"
 	"github.com/wattsweep/wattsweep/engine/compute"
 )
 
-// A backlog holds waiting jobs for a queue policy, and finds the first that can
-// start without trying them all.
+// A backlog holds waiting jobs for a queue policy, and finds one that can start
+// without trying them all.
 //
 // It is a crit-bit tree. A job's shelf, and then its number, is its path, so jobs
 // on nearby shelves share a branch. Each branch knows the least that its jobs
-// need and the rank of its first job, so a search skips the branches that could
-// not start or could not come first. The zero backlog is empty.
+// need, so a search skips the branches that could not start. The zero backlog is
+// empty.
 type backlog struct {
 	nodes []backlogNode // nodes[0] is unused, so that 0 means no node
 	spare []int32
 	root  int32
+	trail []int32 // the forks above the job being removed
 }
 
 type backlogNode struct {
 	least    jobFloor
-	rank     jobKey // of its first job
-	path     jobKey // of a job that is or was below it
-	bit      int    // the first bit in which the paths below differ; leafBit for one job
+	path     jobPath // of a job that is or was below it
+	bit      int     // the first bit in which the paths below differ; leafBit for one job
 	children [2]int32
-	job      compute.Request
 }
 
-// A jobKey is 128 bits: a value, and the job's number to break ties.
-type jobKey struct{ value, number uint64 }
+// A jobPath is 128 bits: a shelf, and the job's number to break ties.
+type jobPath struct{ shelf, number uint64 }
 
 const leafBit = 128
 
-func (k jobKey) before(other jobKey) bool {
-	return k.value < other.value || k.value == other.value && k.number < other.number
-}
-
-func (k jobKey) bit(i int) int {
-	if i < 64 {
-		return int(k.value >> (63 - i) & 1)
+func (p jobPath) bit(i int) int {
+	word := p.shelf
+	if i >= 64 {
+		word = p.number
 	}
-	return int(k.number >> (127 - i) & 1)
+	return int(word << (i & 63) >> 63)
 }
 
-func (k jobKey) firstDifference(other jobKey) int {
-	if k.value != other.value {
-		return bits.LeadingZeros64(k.value ^ other.value)
+func (p jobPath) firstDifference(other jobPath) int {
+	if p.shelf != other.shelf {
+		return bits.LeadingZeros64(p.shelf ^ other.shelf)
 	}
-	return 64 + bits.LeadingZeros64(k.number^other.number)
+	return 64 + bits.LeadingZeros64(p.number^other.number)
 }
 
-// A jobFloor is the least that any of some jobs needs, in each respect.
+// A jobFloor is the least that any of some jobs has, in each respect.
 type jobFloor struct {
 	need, piece compute.Resources
 	estimate    engine.Time
+	number      int
 }
 
-// mayFit reports false only if none of the jobs fits now.
-func (f *jobFloor) mayFit(c *compute.Cluster) bool {
-	return c.Free().Holds(f.need) && c.HasRoom(f.piece)
+// lower makes f the floor of other's jobs too.
+func (f *jobFloor) lower(other *jobFloor) {
+	f.need, f.piece = leastResources(f.need, other.need), leastResources(f.piece, other.piece)
+	f.estimate, f.number = min(f.estimate, other.estimate), min(f.number, other.number)
 }
 
 func leastResources(a, b compute.Resources) compute.Resources {
 	return compute.Resources{Millicores: min(a.Millicores, b.Millicores), MemoryMB: min(a.MemoryMB, b.MemoryMB)}
 }
 
-func (b *backlog) isEmpty() bool { return b.root == 0 }
-
-// add files a job on a shelf. The job with the lowest rank comes first, and the
-// older on ties.
-func (b *backlog) add(job compute.Request, shelf, rank uint64) {
-	number := uint64(job.Number())
-	leaf := b.newNode(backlogNode{
-		least: jobFloor{job.Need(), job.Piece(), job.Estimate()},
-		rank:  jobKey{rank, number}, path: jobKey{shelf, number}, bit: leafBit, job: job,
-	})
-	b.root = b.insert(b.root, leaf)
+// add files a job on a shelf.
+func (b *backlog) add(job compute.Request, shelf uint64) {
+	least, path := jobFloor{job.Need(), job.Piece(), job.Estimate(), job.Number()}, jobPath{shelf, uint64(job.Number())}
+	leaf := b.newNode()
+	b.nodes[leaf] = backlogNode{least: least, path: path, bit: leafBit}
+	if b.root == 0 {
+		b.root = leaf
+		return
+	}
+	fork := b.newNode()
+	for link := &b.root; ; {
+		node := &b.nodes[*link]
+		if bit := path.firstDifference(node.path); bit < node.bit {
+			least.lower(&node.least)
+			b.nodes[fork] = backlogNode{least, path, bit, [2]int32{*link, *link}}
+			b.nodes[fork].children[path.bit(bit)], *link = leaf, fork
+			return
+		}
+		node.least.lower(&least)
+		link = &node.children[path.bit(node.bit)]
+	}
 }
 
-func (b *backlog) newNode(node backlogNode) int32 {
+func (b *backlog) newNode() int32 {
 	if last := len(b.spare) - 1; last >= 0 {
 		at := b.spare[last]
-		b.nodes[at], b.spare = node, b.spare[:last]
+		b.spare = b.spare[:last]
 		return at
 	}
-	if b.nodes == nil {
-		b.nodes = make([]backlogNode, 1, 32)
+	if len(b.nodes) == cap(b.nodes) { // append would grow a long queue by too little
+		b.nodes = append(make([]backlogNode, 0, 2*len(b.nodes)+32), b.nodes...)
 	}
-	b.nodes = append(b.nodes, node)
+	b.nodes = b.nodes[:max(len(b.nodes), 1)+1]
 	return int32(len(b.nodes) - 1)
-}
-
-// insert puts a leaf under a node, and returns what takes that node's place.
-func (b *backlog) insert(at, leaf int32) int32 {
-	if at == 0 {
-		return leaf
-	}
-	path := b.nodes[leaf].path
-	if bit := path.firstDifference(b.nodes[at].path); bit < b.nodes[at].bit {
-		fork := backlogNode{path: path, bit: bit, children: [2]int32{at, at}}
-		fork.children[path.bit(bit)] = leaf
-		at = b.newNode(fork)
-	} else {
-		side := path.bit(b.nodes[at].bit)
-		child := b.insert(b.nodes[at].children[side], leaf)
-		b.nodes[at].children[side] = child
-	}
-	b.summarize(at)
-	return at
 }
 
 // remove takes out a job that was filed on the shelf.
 func (b *backlog) remove(job compute.Request, shelf uint64) {
-	b.root = b.cut(b.root, jobKey{shelf, uint64(job.Number())})
-}
-
-// cut removes a leaf from under a node, and returns what takes that node's place.
-func (b *backlog) cut(at int32, path jobKey) int32 {
-	node := &b.nodes[at]
-	if node.bit == leafBit {
-		b.spare = append(b.spare, at)
-		return 0
+	path, trail := jobPath{shelf, uint64(job.Number())}, b.trail[:0]
+	link, linkToFork := &b.root, &b.root
+	for node := &b.nodes[*link]; node.bit != leafBit; node = &b.nodes[*link] {
+		trail = append(trail, *link)
+		link, linkToFork = &node.children[path.bit(node.bit)], link
 	}
-	side := path.bit(node.bit)
-	if node.children[side] = b.cut(node.children[side], path); node.children[side] == 0 {
-		b.spare = append(b.spare, at)
-		return node.children[1-side]
+	b.trail, b.spare = trail, append(b.spare, *link)
+	if len(trail) == 0 {
+		b.root = 0
+		return
 	}
-	b.summarize(at)
-	return at
-}
-
-func (b *backlog) summarize(at int32) {
-	node := &b.nodes[at]
-	left, right := &b.nodes[node.children[0]], &b.nodes[node.children[1]]
-	node.least.need = leastResources(left.least.need, right.least.need)
-	node.least.piece = leastResources(left.least.piece, right.least.piece)
-	node.least.estimate = min(left.least.estimate, right.least.estimate)
-	if node.rank = left.rank; right.rank.before(left.rank) {
-		node.rank = right.rank
-	}
-}
-
-// first returns the first job that can start. Only the branches that promise
-// something are searched.
-func (b *backlog) first(promises func(*jobFloor) bool, canStart func(compute.Request) bool) (compute.Request, bool) {
-	var best *backlogNode
-	var stack [leafBit + 2]int32
-	stack[0] = b.root
-	for depth := min(int(b.root), 1); depth > 0; {
-		depth--
-		switch node := &b.nodes[stack[depth]]; {
-		case best != nil && best.rank.before(node.rank) || !promises(&node.least):
-		case node.bit != leafBit:
-			sooner, later := node.children[0], node.children[1]
-			if b.nodes[sooner].rank != node.rank {
-				sooner, later = later, sooner
-			}
-			stack[depth], stack[depth+1] = later, sooner
-			depth += 2
-		case canStart(node.job):
-			best = node
+	fork := &b.nodes[*linkToFork]
+	b.spare = append(b.spare, *linkToFork)
+	*linkToFork = fork.children[1-path.bit(fork.bit)]
+	for _, at := range slices.Backward(trail[:len(trail)-1]) {
+		node := &b.nodes[at]
+		least := b.nodes[node.children[0]].least
+		if least.lower(&b.nodes[node.children[1]].least); least == node.least {
+			return // the job was not what held this floor down, nor any above
 		}
+		node.least = least
 	}
-	if best == nil {
-		return compute.Request{}, false
+}
+
+// A backlogSearch looks for a job that can start.
+type backlogSearch struct {
+	promises func(*jobFloor) bool // false only if none of those jobs can
+	canStart func(number int) bool
+}
+
+// noJob is above the number of every job.
+const noJob = math.MaxInt
+
+// first returns the number of the job on the lowest shelf that can start, the
+// oldest on ties, or noJob.
+func (b *backlog) first(search backlogSearch) int { return b.firstUnder(b.root, &search) }
+
+func (b *backlog) firstUnder(at int32, search *backlogSearch) int {
+	for at != 0 && search.promises(&b.nodes[at].least) {
+		node := &b.nodes[at]
+		if node.bit == leafBit && search.canStart(node.least.number) {
+			return node.least.number
+		}
+		if found := b.firstUnder(node.children[0], search); found != noJob {
+			return found
+		}
+		at = node.children[1]
 	}
-	return best.job, true
+	return noJob
+}
+
+// oldest returns the number of the oldest job that can start, or noJob.
+func (b *backlog) oldest(search backlogSearch) int {
+	if b.root == 0 {
+		return noJob
+	}
+	return b.oldestUnder(b.root, &search, noJob)
+}
+
+// oldestUnder looks for a job that is older than the best so far.
+func (b *backlog) oldestUnder(at int32, search *backlogSearch, best int) int {
+	switch node := &b.nodes[at]; {
+	case node.least.number > best || !search.promises(&node.least):
+	case node.bit != leafBit:
+		sooner, later := node.children[0], node.children[1]
+		if b.nodes[sooner].least.number != node.least.number {
+			sooner, later = later, sooner
+		}
+		return b.oldestUnder(later, search, b.oldestUnder(sooner, search, best))
+	case search.canStart(node.least.number):
+		return node.least.number
+	}
+	return best
 }

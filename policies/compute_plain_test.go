@@ -91,13 +91,13 @@ func fitsRooms(job compute.Request, rooms []compute.Resources) bool {
 	return pieces >= job.Pieces()
 }
 
-func mostMemoryFirst(a, b compute.Request) int {
+func plainOrder(a, b compute.Request) int {
 	return cmp.Or(cmp.Compare(b.Need().MemoryMB, a.Need().MemoryMB), a.Number()-b.Number())
 }
 
 func plainLargestFirst(c *compute.Cluster) (compute.Request, bool) {
 	rooms := freeRooms(c)
-	for _, job := range slices.SortedFunc(c.Waiting(), mostMemoryFirst) {
+	for _, job := range slices.SortedFunc(c.Waiting(), plainOrder) {
 		if fitsRooms(job, rooms) {
 			return job, true
 		}
@@ -199,7 +199,7 @@ func plainIdeal(c *compute.Cluster) int {
 	for running := range c.Running() {
 		jobs = append(jobs, running.Job)
 	}
-	slices.SortFunc(jobs, mostMemoryFirst)
+	slices.SortFunc(jobs, plainOrder)
 	var rooms []compute.Resources
 	for _, job := range jobs {
 		for all, missing := int64(job.Pieces()), job.Pieces(); missing > 0; {

@@ -25,7 +25,8 @@ type sopvp struct {
 	due     engine.Time
 	settled [3]int // the counts of jobs at the last round, if it moved nothing
 
-	hosts   []sopvpHost // by number; up to date for the sources alone
+	hosts   []sopvpHost // by number; up to date for the busy ones alone
+	busy    []int
 	sources []sopvpSource
 	vms     []sopvpVM
 	leaving []sopvpVM
@@ -36,7 +37,8 @@ type sopvp struct {
 type sopvpHost struct {
 	free     compute.Resources // none once it has been emptied
 	received int
-	lastVM   int // its place in vms plus 1, or 0 outside a round
+	lastVM   int               // its place in vms plus 1, or 0 outside a round
+	largest  compute.Resources // of its VMs, one with the most memory
 }
 
 type sopvpSource struct {
@@ -45,7 +47,7 @@ type sopvpSource struct {
 }
 
 type sopvpVM struct {
-	job      compute.Request
+	job      int
 	size     compute.Resources
 	previous int // on the same host, like lastVM
 }
@@ -63,12 +65,15 @@ func (s *sopvp) Moves(c *compute.Cluster) []compute.Move {
 		return nil
 	}
 	s.survey(c)
+	s.listSources(c)
 	s.moves = s.moves[:0]
 	for _, source := range s.sources {
 		if s.hosts[source.host].received == 0 {
 			s.evacuate(c, c.Host(source.host))
 		}
-		s.hosts[source.host].lastVM = 0
+	}
+	for _, host := range s.busy {
+		s.hosts[host].lastVM = 0
 	}
 	if len(s.moves) == 0 {
 		s.settled = counts
@@ -76,21 +81,42 @@ func (s *sopvp) Moves(c *compute.Cluster) []compute.Move {
 	return s.moves
 }
 
-// survey lists each busy host's VMs, and the hosts by their larger share in use.
+// survey lists each busy host's VMs.
 func (s *sopvp) survey(c *compute.Cluster) {
 	if s.hosts == nil {
 		s.hosts = make([]sopvpHost, c.Hosts())
 	}
-	s.sources, s.vms = s.sources[:0], s.vms[:0]
+	s.busy, s.vms = s.busy[:0], s.vms[:0]
 	for running := range c.Running() {
 		for vm := range c.VMs(running.Job) {
 			host := &s.hosts[vm.Host.Number()]
 			if host.lastVM == 0 {
 				*host = sopvpHost{free: vm.Host.Free()}
-				s.sources = append(s.sources, sopvpSource{vm.Host.Used().Share(vm.Host.Capacity()), vm.Host.Number()})
+				s.busy = append(s.busy, vm.Host.Number())
 			}
-			s.vms = append(s.vms, sopvpVM{running.Job, vm.Size, host.lastVM})
+			s.vms = append(s.vms, sopvpVM{running.Job.Number(), vm.Size, host.lastVM})
 			host.lastVM = len(s.vms)
+			if vm.Size.MemoryMB >= host.largest.MemoryMB {
+				host.largest = vm.Size
+			}
+		}
+	}
+}
+
+// listSources orders the busy hosts by their larger share in use. It leaves out
+// those with a VM that no other could take, which in a packed cluster is most.
+func (s *sopvp) listSources(c *compute.Cluster) {
+	s.sources = s.sources[:0]
+	for _, number := range s.busy {
+		from := c.Host(number)
+		for to := range c.Fitting(s.hosts[number].largest) {
+			if to.State() != compute.Busy {
+				break
+			}
+			if to != from {
+				s.sources = append(s.sources, sopvpSource{from.Used().Share(from.Capacity()), number})
+				break
+			}
 		}
 	}
 	slices.SortFunc(s.sources, func(a, b sopvpSource) int {
@@ -106,7 +132,7 @@ func (s *sopvp) evacuate(c *compute.Cluster, from compute.Host) {
 		s.leaving = append(s.leaving, s.vms[at-1])
 	}
 	slices.SortFunc(s.leaving, func(a, b sopvpVM) int {
-		return cmp.Or(cmp.Compare(b.size.MemoryMB, a.size.MemoryMB), a.job.Number()-b.job.Number())
+		return cmp.Or(cmp.Compare(b.size.MemoryMB, a.size.MemoryMB), a.job-b.job)
 	})
 	free, kept := source.free, len(s.moves)
 	source.free = compute.Resources{}
@@ -120,7 +146,7 @@ func (s *sopvp) evacuate(c *compute.Cluster, from compute.Host) {
 			return
 		}
 		s.hosts[to.Number()].receive(vm.size, 1)
-		s.moves = append(s.moves, compute.Move{Job: vm.job, From: from, To: to})
+		s.moves = append(s.moves, compute.Move{Job: c.Job(vm.job), From: from, To: to})
 	}
 }
 

@@ -58,6 +58,20 @@ func (c *Cluster) Idle() iter.Seq[Host] {
 	}
 }
 
+// Switching yields the hosts that are booting and then those that are stopping,
+// which is the order of their [Host.Ready] times.
+func (c *Cluster) Switching() iter.Seq[Host] {
+	return func(yield func(Host) bool) {
+		for _, hosts := range [...]*line{&c.s.booting, &c.s.stopping} {
+			for host := range hosts.all() {
+				if !yield(Host{c.s, host}) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Capacity returns the resources of the mean host.
 func (c *Cluster) Capacity() Resources { return c.s.rooms.capacity }
 
@@ -124,14 +138,23 @@ func (c *Cluster) Waiting() iter.Seq[Request] {
 func (c *Cluster) Running() iter.Seq[Running] {
 	return func(yield func(Running) bool) {
 		for i := range c.s.tasks {
-			if t := &c.s.tasks[i]; len(t.parts) > 0 {
-				job := c.s.request(t.number)
-				if !yield(Running{job, t.start, t.end - job.job.Duration + job.Estimate()}) {
-					return
-				}
+			if t := &c.s.tasks[i]; len(t.parts) > 0 && !yield(t.view(c.s.request(t.number))) {
+				return
 			}
 		}
 	}
+}
+
+// Progress describes a job that is running, or returns false.
+func (c *Cluster) Progress(job Request) (Running, bool) {
+	if t := c.s.taskOf(job); t != nil {
+		return t.view(job), true
+	}
+	return Running{}, false
+}
+
+func (t *task) view(job Request) Running {
+	return Running{job, t.start, t.end - job.job.Duration + job.Estimate()}
 }
 
 // Running describes a job that has started.
@@ -171,6 +194,18 @@ func (c *Cluster) Fits(job Request) bool {
 
 // HasRoom reports whether any one host has room for need.
 func (c *Cluster) HasRoom(need Resources) bool { return c.s.rooms.holds(sensible(need)) }
+
+// MayHaveNewRoom reports false only if no host that has room for need has gained
+// any since the queue last declined to start a job. It is quicker than
+// [Cluster.HasRoom], and a job that did not fit then cannot fit without new room.
+func (c *Cluster) MayHaveNewRoom(need Resources) bool {
+	for _, host := range c.s.freed {
+		if c.s.rooms.free(host).Holds(need) {
+			return true
+		}
+	}
+	return len(c.s.freed) == manyFreed && c.HasRoom(need)
+}
 
 // Fitting yields the hosts that have room for need, the busy ones first, without
 // visiting the others. Do not call Preview or NeededHosts inside the loop.

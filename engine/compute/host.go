@@ -115,6 +115,16 @@ func (s *simulation) settle(host int) {
 	}
 }
 
+// manyFreed is how many hosts with new room are no quicker to search than all.
+const manyFreed = 8
+
+// noteFreed remembers, for the waiting jobs, that a host has gained room.
+func (s *simulation) noteFreed(host int) {
+	if s.waiting.size > 0 && len(s.freed) < manyFreed {
+		s.freed = append(s.freed, host)
+	}
+}
+
 // hold keeps a host in its state, or from stopping, for a time.
 func (s *simulation) hold(host int, span engine.Time) {
 	if m := &s.hosts[host]; s.now+span >= m.until {
@@ -128,6 +138,7 @@ func (s *simulation) bootUpTo(target int) {
 	for s.off.size > 0 && s.hostsOn()+s.ledger.count[Booting] < target {
 		host := s.off.first()
 		s.off.remove(host)
+		s.booting.join(host)
 		s.enter(host, Booting)
 		s.hold(host, s.bootTime)
 		s.boots++
@@ -139,6 +150,7 @@ func (s *simulation) stopDownTo(target int) {
 	for s.idle.size > 0 && s.hostsOn() > target {
 		host := s.idle.first()
 		s.rooms.set(host, Resources{})
+		s.stopping.join(host)
 		s.enter(host, Stopping)
 		s.hold(host, s.shutdownTime)
 		s.changes++
@@ -150,10 +162,13 @@ func (s *simulation) wake(host int) {
 	switch m := &s.hosts[host]; {
 	case m.until != s.now: // a longer transfer has begun since
 	case m.state == Booting:
+		s.booting.leave(host)
 		s.rooms.set(host, s.rooms.capacity)
+		s.noteFreed(host)
 		s.enter(host, Idle)
 		s.changes++
 	case m.state == Stopping:
+		s.stopping.leave(host)
 		s.off.add(host)
 		s.enter(host, Off)
 		s.bootForQueue = s.params.BootOnDemand

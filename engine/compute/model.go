@@ -52,7 +52,9 @@ func (p *params) outline(policies sim.Policies, note func(string)) (Outline, err
 	return Outline{}, nil
 }
 
-func (p *params) site(run *sim.Run) *Site { return &Site{p.Hosts, p.capacity(), run} }
+func (p *params) site(run *sim.Run) *Site {
+	return &Site{hosts: p.Hosts, capacity: p.capacity(), run: run}
+}
 
 func ignore(string) {}
 
@@ -95,7 +97,10 @@ func (p *params) Simulate(run *sim.Run) (sim.Result, error) {
 	if err != nil {
 		return sim.Result{}, err
 	}
+	s := spareSimulations.Get().(*simulation)
+	defer spareSimulations.Put(s)
 	site := p.site(run)
+	site.drawn = &s.drawn
 	jobs, err := run.Policies[workloadSlot].(Workload).Jobs(site)
 	if err != nil {
 		return sim.Result{}, err
@@ -115,7 +120,7 @@ func (p *params) Simulate(run *sim.Run) (sim.Result, error) {
 	if err != nil {
 		return sim.Result{}, err
 	}
-	s := newSimulation(p, run, jobs, power, account)
+	s.begin(p, run, jobs, power, account)
 	if err := s.simulate(); err != nil {
 		return sim.Result{}, err
 	}

@@ -23,7 +23,9 @@ const (
 // A packing places jobs on imagined hosts, to count how many they take.
 type packing struct {
 	rooms         rooms
-	order         []ranked
+	order         []ranked // the jobs of the last repacking, in its order
+	seen          int      // the jobs that had arrived by then
+	newcomers     []ranked
 	borrowed      []part
 	ideal, needed answer
 }
@@ -57,38 +59,40 @@ func (s *simulation) idealHosts() int {
 	return p.ideal.hosts
 }
 
+// rank brings the order up to date with the jobs that have come and gone.
+func (s *simulation) rank(p *packing) {
+	gone := func(r ranked) bool { return !s.waiting.has(r.number) && s.taskOf(s.request(r.number)) == nil }
+	p.order, p.newcomers = slices.DeleteFunc(p.order, gone), p.newcomers[:0]
+	for ; p.seen < s.arrived; p.seen++ {
+		r := ranked{s.jobs[p.seen].MemoryMB, p.seen}
+		if s.params.Ideal == idealVector {
+			r.size = int64(math.Float64bits(s.jobs[p.seen].Share(s.rooms.capacity))) // ordered as the shares are
+		}
+		if !gone(r) {
+			p.newcomers = append(p.newcomers, r)
+		}
+	}
+	slices.SortFunc(p.newcomers, func(a, b ranked) int { return cmp.Or(cmp.Compare(b.size, a.size), a.number-b.number) })
+
+	// Merge from the small end, where a newcomer goes after an older job of its size.
+	old := len(p.order)
+	p.order = append(p.order, p.newcomers...)
+	for i, newcomer := range slices.Backward(p.newcomers) {
+		for ; old > 0 && p.order[old-1].size < newcomer.size; old-- {
+			p.order[old+i] = p.order[old-1]
+		}
+		p.order[old+i] = newcomer
+	}
+}
+
 // repack places the present jobs afresh, the largest first, and counts the hosts.
 func (s *simulation) repack(p *packing) int {
-	capacity, vector := s.rooms.capacity, s.params.Ideal == idealVector
-	p.order = p.order[:0]
-	add := func(number int) {
-		job := &s.jobs[number]
-		size := job.MemoryMB
-		if vector {
-			size = int64(math.Float64bits(job.Share(capacity))) // ordered as the shares are
-		}
-		p.order = append(p.order, ranked{size, number})
-	}
-	for i := range s.tasks {
-		if t := &s.tasks[i]; len(t.parts) > 0 {
-			add(t.number)
-		}
-	}
-	for number := range s.waiting.all() {
-		add(number)
-	}
-	slices.SortFunc(p.order, func(a, b ranked) int {
-		if a.size != b.size {
-			return cmp.Compare(b.size, a.size)
-		}
-		return a.number - b.number
-	})
-
+	s.rank(p)
 	choose := p.rooms.fullest
-	if vector {
+	if s.params.Ideal == idealVector {
 		choose = p.rooms.snuggest
 	}
-	p.rooms.reset(0, capacity)
+	p.rooms.reset(0, s.rooms.capacity)
 	var hosts int64
 	for _, r := range p.order {
 		job := &s.jobs[r.number]

@@ -99,7 +99,7 @@ func (p *poisson) Jobs(site *Site) ([]Job, error) {
 	shortest, longest := int64(engine.Seconds(p.DurationMin)), int64(engine.Seconds(p.DurationMax))
 	gap := p.meanGap(site)
 
-	jobs := make([]Job, p.Count)
+	jobs := site.blankJobs(p.Count)
 	var now engine.Time
 	for i := range jobs {
 		if now > maxTime {

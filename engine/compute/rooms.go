@@ -49,7 +49,8 @@ func (r *rooms) reset(hosts int, capacity Resources) {
 	*r = rooms{
 		capacity: capacity,
 		scale:    Resources{top / capacity.Millicores, top / capacity.MemoryMB},
-		hosts:    append(r.hosts[:0], make([]room, hosts)...),
+		hosts:    zeroed(r.hosts, hosts),
+		empty:    hostSet{words: r.empty.words[:0], summary: r.empty.summary[:0]},
 		refused:  Resources{math.MaxInt64, math.MaxInt64},
 	}
 	for i := range r.hosts {

@@ -77,7 +77,8 @@ type line struct {
 
 type link struct{ previous, next int32 }
 
-func newLine(numbers int) line { return line{links: make([]link, numbers+1)} }
+// emptied returns an empty line for so many numbers, in the memory of l.
+func (l *line) emptied(numbers int) line { return line{links: zeroed(l.links, numbers+1)} }
 
 // first returns the number that joined earliest, or none.
 func (l *line) first() int { return int(l.links[0].next) - 1 }

@@ -2,6 +2,7 @@ package compute
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/wattsweep/wattsweep/engine"
 	"github.com/wattsweep/wattsweep/engine/internal/event"
@@ -33,16 +34,19 @@ type simulation struct {
 	bootForQueue bool // whether to see if the waiting jobs need more hosts
 
 	jobs              []Job
+	drawn             []Job // memory in which a built-in workload may make them
 	arrived, finished int
 	waiting           line
 	queued, used      Resources
 	lastEnd           engine.Time
 	taskTable
 
-	hosts []machine
-	idle  line // the hosts that could stop, the longest idle first
-	off   hostSet
-	walks int // loops over Cluster.Fitting that are under way
+	hosts             []machine
+	idle              line // the hosts that could stop, the longest idle first
+	booting, stopping line
+	off               hostSet
+	freed             []int // hosts that have gained room since waiting jobs were last tried
+	walks             int   // loops over Cluster.Fitting that are under way
 
 	curve   curve
 	account *grid.Account
@@ -53,8 +57,16 @@ type simulation struct {
 	rooms   rooms
 }
 
-func newSimulation(p *params, run *sim.Run, jobs []Job, power curve, account *grid.Account) *simulation {
-	s := &simulation{
+// spareSimulations keeps the memory of finished runs for later ones, since taking
+// it afresh costs a short run a sixth of its time. Nothing in it outlives begin.
+var spareSimulations = sync.Pool{New: func() any { return new(simulation) }}
+
+// zeroed returns n zeros, in the memory of old if they fit.
+func zeroed[T any](old []T, n int) []T { return append(old[:0], make([]T, n)...) }
+
+// begin makes s the start of a run.
+func (s *simulation) begin(p *params, run *sim.Run, jobs []Job, power curve, account *grid.Account) {
+	*s = simulation{
 		params: p, run: run, jobs: jobs, curve: power, account: account,
 
 		queue:       run.Policies[queueSlot].(Queue),
@@ -66,10 +78,15 @@ func newSimulation(p *params, run *sim.Run, jobs []Job, power curve, account *gr
 		bootTime:     engine.Seconds(p.Boot),
 		shutdownTime: engine.Seconds(p.Shutdown),
 
-		waiting:   newLine(len(jobs)),
-		taskTable: newTaskTable(len(jobs), p.Hosts),
-		hosts:     make([]machine, p.Hosts),
-		idle:      newLine(p.Hosts),
+		drawn:     s.drawn,
+		ends:      s.ends.Emptied(),
+		waiting:   s.waiting.emptied(len(jobs)),
+		taskTable: s.taskTable.emptied(len(jobs)),
+		hosts:     zeroed(s.hosts, p.Hosts),
+		idle:      s.idle.emptied(p.Hosts),
+		booting:   s.booting.emptied(p.Hosts),
+		stopping:  s.stopping.emptied(p.Hosts),
+		tally:     tally{waits: s.waits[:0]},
 		ledger:    newLedger(p, power.at(0)),
 		series:    newSeries(engine.Seconds(p.SeriesStep)),
 	}
@@ -84,7 +101,6 @@ func newSimulation(p *params, run *sim.Run, jobs []Job, power curve, account *gr
 	if p.RecordJobs {
 		s.records = make([]jobRow, len(jobs))
 	}
-	return s
 }
 
 // simulate steps from instant to instant until the last job ends.
@@ -151,6 +167,7 @@ func (s *simulation) startJobs() {
 			s.fail(sim.ErrStopped)
 		}
 	}
+	s.freed = s.freed[:0]
 	if s.params.BootOnDemand && s.waiting.size > 0 && s.off.size > 0 {
 		s.bootUpTo(s.neededHosts())
 	}

@@ -29,7 +29,6 @@ type taskTable struct {
 	tasks  []task
 	spare  []int32
 	slotOf []int32 // of each job's record in tasks, while it runs
-	stock  []part  // gives new records their first part, to save allocations
 	vms    int
 
 	plan    []part // where the job last placed goes
@@ -37,9 +36,9 @@ type taskTable struct {
 	fitted  *Job   // the job that the queue has just seen to fit, which saves a search
 }
 
-func newTaskTable(jobs, hosts int) taskTable {
-	usual := min(jobs, 4*hosts)
-	return taskTable{tasks: make([]task, 0, usual), spare: make([]int32, 0, usual), slotOf: make([]int32, jobs)}
+// emptied returns an empty table for so many jobs, in the memory of t.
+func (t *taskTable) emptied(jobs int) taskTable {
+	return taskTable{tasks: t.tasks[:0], spare: t.spare[:0], slotOf: zeroed(t.slotOf, jobs)}
 }
 
 // newTask returns the place of a spare record.
@@ -49,12 +48,10 @@ func (t *taskTable) newTask() int {
 		t.spare = t.spare[:last]
 		return int(slot)
 	}
-	if len(t.stock) == 0 {
-		t.stock = make([]part, min(cap(t.tasks), 128))
-	}
-	t.tasks = append(t.tasks, task{parts: t.stock[:0:1]})
-	t.stock = t.stock[1:]
-	return len(t.tasks) - 1
+	slot := len(t.tasks)
+	t.tasks = slices.Grow(t.tasks, 1)[:slot+1]
+	t.tasks[slot] = task{parts: t.tasks[slot].parts[:0]}
+	return slot
 }
 
 // taskOf returns the record of a job, or nil if it is not running.
@@ -160,6 +157,7 @@ func (s *simulation) end(slot int) {
 	}
 	for _, p := range t.parts {
 		s.rooms.give(p.host, p.size)
+		s.noteFreed(p.host)
 		s.settle(p.host)
 	}
 	s.vms -= len(t.parts)
@@ -208,6 +206,7 @@ func (s *simulation) migrate(move Move) error {
 	}
 	s.rooms.give(from, size)
 	s.rooms.take(to, size)
+	s.noteFreed(from)
 	s.settle(from)
 	s.settle(to)
 	s.changes++

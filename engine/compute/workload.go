@@ -41,6 +41,13 @@ type Site struct {
 	hosts    int
 	capacity Resources
 	run      *sim.Run // nil for an outline
+	drawn    *[]Job   // likewise
+}
+
+// blankJobs returns jobs to fill in, which last until the end of the run.
+func (s *Site) blankJobs(n int) []Job {
+	*s.drawn = zeroed(*s.drawn, n)
+	return *s.drawn
 }
 
 // Hosts returns the number of hosts.

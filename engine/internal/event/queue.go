@@ -19,6 +19,9 @@ type entry struct {
 // order that depends only on the calls made so far. The zero Queue is empty.
 type Queue struct{ heap []entry }
 
+// Emptied returns an empty queue in the memory of q.
+func (q *Queue) Emptied() Queue { return Queue{q.heap[:0]} }
+
 // Next returns when the earliest event is due, or [Never].
 func (q *Queue) Next() engine.Time {
 	if len(q.heap) == 0 {
