@@ -74,7 +74,7 @@ class Bench:
         self.out = scratch / "out"
         run("go", "-C", HERE.parent, "build", "-o", self.program, "./cmd/wattsweep")
         flags = ["-std=c++17", "-O3", "-march=native"]
-        run("g++", *flags, "-o", scratch / "simgrid", HERE / "simgrid_model.cpp", "-lsimgrid")
+        run("g++", *flags, "-o", scratch / "simgrid", HERE / "simgrid/model.cpp", "-lsimgrid")
 
     def simpy(self, *args: object) -> Process:
         return run(sys.executable, HERE / "simpy_model.py", *args)
