@@ -59,7 +59,7 @@ y = "energy_kwh"
 const acting = "SCRIPTED_ACTS=1"
 
 func TestNothingLost(t *testing.T) {
-	program := buildProgram(t, "./testdata/scripted")
+	program := buildProgram(t, nil, "./testdata/scripted")
 	for name, test := range map[string]func(workshop){
 		"resuming":            testResuming,
 		"kills":               func(w workshop) { testKills(w, 4) },

@@ -25,14 +25,14 @@ func newWorkshop(t *testing.T, program string) workshop {
 	return workshop{T: t, program: program, dir: t.TempDir()}
 }
 
-// buildProgram builds a main package and returns the program's path.
-func buildProgram(t *testing.T, pkg string, env ...string) string {
+// buildProgram runs go build, with more variables and arguments, and returns the program's path.
+func buildProgram(t *testing.T, env []string, args ...string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "program.exe")
-	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s", "-o", path, pkg)
+	build := exec.CommandContext(t.Context(), "go", append([]string{"build", "-buildvcs=false", "-ldflags=-s", "-o", path}, args...)...)
 	build.Env = append(os.Environ(), env...)
 	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("building %s: %v\n%s", pkg, err, output)
+		t.Fatalf("building %s: %v\n%s", args, err, output)
 	}
 	return path
 }

@@ -106,10 +106,3 @@ func spread[From, To any](rows []To, levels []int16, values []From, null To, con
 	}
 	return rows
 }
-
-func boolNumber(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
-}

@@ -212,14 +212,6 @@ func (w *tableWriter) fillConstant(value any, rows int) {
 	w.levels = repeat(w.levels, level, rows)
 }
 
-func repeat[T any](s []T, value T, n int) []T {
-	s = slices.Grow(s, n)
-	for range n {
-		s = append(s, value)
-	}
-	return s
-}
-
 // finish writes the footer, puts the checksum into its stamp, and syncs.
 func (w *tableWriter) finish(st stamp) error {
 	st.Table, st.Checksum = w.table.Name, blankChecksum

@@ -144,3 +144,18 @@ func (v *Vector) extend(columnType plan.Type, value any, n int) {
 	}
 	v.Numbers = repeat(v.Numbers, number, n)
 }
+
+func repeat[T any](s []T, value T, n int) []T {
+	s = slices.Grow(s, n)
+	for range n {
+		s = append(s, value)
+	}
+	return s
+}
+
+func boolNumber(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,24 @@
+// This file takes the place of the two in the results package that import
+// Arrow, to shorten a test's build for another processor.
+package results
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/wattsweep/wattsweep/internal/plan"
+)
+
+type tableWriter struct {
+	table plan.Table
+	draft *draft
+}
+
+func (*Folder) newTableWriter(plan.Table) (*tableWriter, error) { return nil, errors.ErrUnsupported }
+func (*tableWriter) writeGroup([]span, int, []float64) error    { return errors.ErrUnsupported }
+func (*tableWriter) finish(stamp) error                         { return errors.ErrUnsupported }
+
+func readTable(context.Context, *os.File, []string, func(*Batch) error) error {
+	return errors.ErrUnsupported
+}
