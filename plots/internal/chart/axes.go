@@ -66,7 +66,7 @@ func (l *layout) numbers(f *frame, top float64) float64 {
 			continue
 		}
 		l.line(axisPen, xy{x, f.bottom}, xy{x, f.bottom + tickSize})
-		if f.X.Grid {
+		if f.X.Grid && x > f.left+1 {
 			l.line(gridPen, xy{x, f.top}, xy{x, f.bottom})
 		}
 		half := 1 + l.tick.width(t.label)/2

@@ -49,7 +49,7 @@ func TestTicks(t *testing.T) {
 		{Axis{Integer: true}, []float64{3, 5}, "3 4 5"},
 		{Axis{Hours: true}, []float64{0, 24}, "0 6 12 18 24"},
 		{Axis{}, []float64{1e17}, "9.0e16 9.5e16 1.00e17 1.05e17 1.10e17"},
-		{Axis{Log: true}, []float64{1, 1e4}, "1 10 100 1000 10,000"},
+		{Axis{Log: true}, []float64{1, 1e4}, "1 10 100 1,000 10,000"},
 		{Axis{Log: true}, []float64{0, 2, 50}, "0 2 5 10 20 50"},
 		{Axis{Log: true}, []float64{-10, 10}, "−10 −5 0 5 10"},
 		{Axis{Marks: []float64{4, 8, 16, 24}}, []float64{4, 24}, "4 8 16 24"},
@@ -89,6 +89,25 @@ func TestMarkersLieAtTheirValues(t *testing.T) {
 		if !cmp.Equal(ticks, markers, cmp.Comparer(func(a, b float64) bool { return math.Abs(a-b) < 1e-6 })) {
 			t.Errorf("log %v: ticks at %v, markers at %v", log, ticks, markers)
 		}
+	}
+}
+
+func TestOneWideIntervalDoesNotFlattenALongLine(t *testing.T) {
+	draw := func(points int) (scale, bool) {
+		var s Series
+		for i := range points {
+			y := 100 + 100*float64(i%2)
+			s.Points = append(s.Points, Point{X: Exact(float64(i)), Y: Value{y, y - 1, y + 1}})
+		}
+		s.Points[1].Y = Value{200, -5000, 5400}
+		c := Chart{Panels: []Panel{{Series: []Series{s}}}}
+		return scales(c.Panels, true)[0], slices.ContainsFunc(c.Draw().texts, func(t text) bool { return t.words == cutShort })
+	}
+	if y, said := draw(100); y.low < 50 || y.high > 250 || !said {
+		t.Errorf("a long line has the range %v; the cut is noted: %v", y.extent, said)
+	}
+	if y, said := draw(10); y.low > -5000 || y.high < 5400 || said {
+		t.Errorf("a short line has the range %v; a cut is noted: %v", y.extent, said)
 	}
 }
 

@@ -6,12 +6,34 @@ import (
 	"slices"
 )
 
-const cutShort = "Some intervals go lower than the logarithmic axis can show."
+const cutShort = "Some intervals run past an axis."
 
 // shade is the colour of a band, fainter where there are many to overlap.
 func (f *frame) shade(style Style) color.NRGBA {
 	bands := max(len(f.Series)+len(f.Rules), 3)
 	return translucent(style.color, uint8(max(150/bands, 12)))
+}
+
+// bandTrimmer returns how much of each interval of a long line its axis must
+// show. Where few seeds disagree on the time of a step, an interval is many
+// times the line's range, and showing it whole would flatten the line.
+func bandTrimmer(points []Point, axis Axis) func(Value) Value {
+	means, widths := emptyExtent(), []float64{}
+	for _, p := range points {
+		if means.add(p.Y.At); drawable(p.Y.High - p.Y.Low) {
+			widths = append(widths, p.Y.High-p.Y.Low)
+		}
+	}
+	slices.Sort(widths)
+	reach := (means.high - means.low) / 5
+	if len(widths) > 0 {
+		reach = max(reach, widths[len(widths)/2])
+	}
+	floor := means.low - reach
+	if means.low >= 0 && !axis.Zero {
+		floor = max(floor, 0)
+	}
+	return func(v Value) Value { return Value{v.At, max(v.Low, floor), min(v.High, means.high+reach)} }
 }
 
 // band shades the intervals of neighbouring points. A lone one gets a whisker.
@@ -21,7 +43,7 @@ func (l *layout) band(f *frame, style Style, points []Point) {
 		for end = start; end < len(points) && drawable(points[end].Y.Low) && drawable(points[end].Y.High); end++ {
 			p := points[end]
 			high, low := f.at(p.X.At, p.Y.High), f.at(p.X.At, p.Y.Low)
-			if !f.y.shows(p.Y.Low) {
+			if !f.y.shows(p.Y.Low) || !f.y.shows(p.Y.High) {
 				l.remark(cutShort)
 			}
 			if n := len(upper) - 1; n > 0 && high.x-upper[n].x < 0.5 {

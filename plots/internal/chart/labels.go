@@ -29,10 +29,12 @@ func (l *layout) pointLabels(f *frame) {
 			if p.Label == "" || !p.drawable() {
 				continue
 			}
-			if point := (labelled{p, f.at(p.X.At, p.Y.At), s.Style}); p.Front {
-				first = append(first, point)
-			} else {
-				rest = append(rest, point)
+			list := &rest
+			if p.Front {
+				list = &first
+			}
+			if len(*list) <= most {
+				*list = append(*list, labelled{p, f.at(p.X.At, p.Y.At), s.Style})
 			}
 		}
 	}

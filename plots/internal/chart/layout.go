@@ -32,7 +32,7 @@ func (c Chart) Draw() *Drawing {
 	y = l.legend(c.Panels, y)
 	y = l.grid(c.Panels, max(c.Columns, 1), y)
 	for _, warning := range c.Warnings {
-		y = l.paragraph(l.heading, alarm, xy{margin, y}, rightOf, l.heading.wrap(warning, textWidth, 4))
+		y = l.paragraph(l.heading, alarm, xy{margin, y}, rightOf, l.heading.wrapLabel(warning, textWidth))
 	}
 	notes := ""
 	for _, note := range slices.Concat(c.Notes, l.remarks) {

@@ -110,6 +110,10 @@ func linearRange(axis Axis, d *demand) extent {
 		return extent{e.low - room, e.high + room}
 	}
 	if d.flush {
+		// A day's last row starts a little before 24 h, which deserves its tick.
+		if end := math.Ceil(e.high); axis.Hours && end-e.high < (e.high-e.low)/50 {
+			e.high = end
+		}
 		return e
 	}
 	pad := padding * (e.high - e.low)
@@ -141,7 +145,13 @@ func (s scale) share(v float64) float64 {
 
 // shows reports whether a value has a place of its own on the axis.
 func (s scale) shows(v float64) bool {
-	return !s.Log || v > tiny && math.Log10(v) >= s.low || v == 0 && s.broken
+	switch {
+	case s.Log && v <= tiny:
+		return v == 0 && s.broken
+	case s.Log:
+		v = math.Log10(v)
+	}
+	return s.low <= v && v <= s.high
 }
 
 // scales returns the scale of each panel's x or y axis.
@@ -168,12 +178,17 @@ func scales(panels []Panel, vertical bool) []scale {
 
 func (d *demand) addPanel(panel Panel, vertical bool) {
 	for _, series := range panel.Series {
-		d.flush = d.flush || !vertical && series.Kind == Line && len(series.Points) > mostMarkers
+		long := series.Kind == Line && len(series.Points) > mostMarkers
+		d.flush = d.flush || long && !vertical && !panel.X.Integer
+		trim := func(v Value) Value { return v }
+		if long && vertical {
+			trim = bandTrimmer(series.Points, panel.Y)
+		}
 		for _, p := range series.Points {
 			switch {
 			case !p.drawable():
 			case vertical:
-				d.add(p.Y)
+				d.add(trim(p.Y))
 			default:
 				d.add(p.X)
 			}

@@ -46,7 +46,7 @@ func (l *layout) data(f *frame) {
 			l.reference(f, s)
 		case Trace:
 			for _, stretch := range stretches(s.Points) {
-				l.line(linePen(s.Style), f.places(stretch)...)
+				l.line(linePen(s.Style), apart(f.places(stretch))...)
 			}
 			l.dots(f, s, 0)
 		case Dots:
@@ -54,6 +54,29 @@ func (l *layout) data(f *frame) {
 		}
 	}
 	l.pointLabels(f)
+	if f.hidesALine() {
+		l.remark("Where curves coincide, the later in the legend covers the earlier.")
+	}
+}
+
+// hidesALine reports whether most of some line lies under another.
+func (f *frame) hidesALine() bool {
+	const samples = 50
+	for i, over := range f.Series {
+		for _, under := range f.Series[:i] {
+			n, tried, hidden := min(len(over.Points), len(under.Points)), 0, 0
+			for j := 0; j < n && over.Kind == Line; j += 1 + n/samples {
+				a, b := over.Points[j], under.Points[j]
+				if tried++; a.drawable() && b.drawable() && distance(f.at(a.X.At, a.Y.At), f.at(b.X.At, b.Y.At)) < 0.5 {
+					hidden++
+				}
+			}
+			if 4*hidden > 3*tried {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (l *layout) rule(f *frame, rule Rule) {
@@ -118,6 +141,17 @@ func thin(places []xy) []xy {
 	return kept
 }
 
+// apart drops each place that cannot be told from the one kept before it.
+func apart(places []xy) []xy {
+	kept := places[:0]
+	for _, p := range places {
+		if len(kept) == 0 || distance(kept[len(kept)-1], p) >= 0.25 {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
 // crowds reports whether a line's markers would hide it.
 func (f *frame) crowds(points []Point) bool {
 	const few = 12
@@ -146,7 +180,7 @@ func (l *layout) curve(f *frame, s Series, phase float64) {
 				l.marker(s.Style, place, markerRadius)
 			case len(places) == 1: // it has no line to show it
 				l.marker(s.Style, place, markerRadius/2)
-			case place.x >= next:
+			case place.x >= next && len(f.Series) > 1:
 				l.marker(s.Style, place, 0.85*markerRadius)
 				next += spacing * math.Floor((place.x-next)/spacing+1)
 			}
@@ -238,6 +272,7 @@ func (l *layout) front(f *frame) {
 		}
 	}
 	slices.SortFunc(places, func(a, b xy) int { return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.y, b.y)) })
+	places = apart(places)
 	var steps []xy
 	for i, place := range places {
 		if i > 0 {

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,8 @@ type tick struct {
 	at    float64
 	label string
 }
+
+var fourDigits = regexp.MustCompile(`^(−?\d)(\d{3})`)
 
 // ticks returns the finest ticks whose labels keep apart on an axis of the
 // given length. room says how much of the axis a label takes up.
@@ -45,6 +48,12 @@ func (s scale) ticks(length float64, room func(label string) float64) []tick {
 	chosen := candidates[len(candidates)-1]
 	if i := slices.IndexFunc(candidates, fits); i >= 0 {
 		chosen = candidates[i]
+	}
+	// 8,000 beside 10,000, though 8000 by itself.
+	if slices.ContainsFunc(chosen, func(t tick) bool { return strings.Contains(t.label, ",") }) {
+		for i, t := range chosen {
+			chosen[i].label = fourDigits.ReplaceAllString(t.label, "$1,$2")
+		}
 	}
 	if s.broken && (len(chosen) == 0 || chosen[0].at > 0) {
 		chosen = slices.Insert(chosen, 0, tick{0, "0"})

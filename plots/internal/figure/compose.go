@@ -87,32 +87,34 @@ func (d *data) compose(p *plan.Plan) chart.Chart {
 // A place names one line of a figure.
 type place struct{ panel, curve, y int }
 
+// mostLabels is the most points that a curve names, besides those on the front.
+const mostLabels = 200
+
 func (d *data) addCurve(panel *chart.Panel, looks *looks, at place, v view) {
 	t := d.tracks[[2]int{at.panel, at.curve}]
 	if t == nil {
 		return
 	}
-	knobs := d.knobsOf(t)
-	series := chart.Series{Name: d.curveName(at, v, knobs), Kind: d.kind(), Style: looks.of(at), Points: make([]chart.Point, 0, len(t.x))}
+	knobs, order := d.knobsOf(t), t.order()
+	breaks := t.breaks(order, knobs)
+	series := chart.Series{Name: d.curveName(at, v, knobs), Kind: d.kind(), Style: looks.of(at), Points: make([]chart.Point, 0, len(t.x)+len(breaks))}
 	if v.difference && t.baseline && d.Kind == spec.Bar && len(d.curves.all) > 1 {
 		return // its bars would have no height
 	}
-	previous := -1
-	for _, i := range t.order() {
+	for _, i := range order {
 		point := chart.Point{X: t.x[i], Y: v.of(t)[at.y][i], Front: v.first && d.onFront(t.groups[i], at.y)}
 		if d.xKey >= 0 && math.IsNaN(point.X.At) {
 			// These runs do not use x, so their value holds for every x.
 			panel.Rules = append(panel.Rules, chart.Rule{Name: series.Name, Style: series.Style, Value: point.Y})
 			continue
 		}
-		if len(knobs) > 0 {
+		if len(knobs) > 0 && (point.Front || len(t.x) <= mostLabels) {
 			point.Label = d.knobLabel(t.knobs[i], knobs)
-			// With several knobs, a line follows the last until it starts again.
-			if last := knobs[len(knobs)-1]; previous >= 0 && compareValues(t.knobs[i][last], t.knobs[previous][last]) <= 0 {
-				series.Points = append(series.Points, chart.Point{X: chart.Exact(math.NaN())})
-			}
 		}
-		series.Points, previous = append(series.Points, point), i
+		if breaks[i] && series.Kind != chart.Dots {
+			series.Points = append(series.Points, chart.Point{X: chart.Exact(math.NaN())})
+		}
+		series.Points = append(series.Points, point)
 	}
 	switch {
 	case len(series.Points) == 0:

@@ -48,6 +48,9 @@ type tuples struct {
 }
 
 func (t *tuples) add(values []any) int {
+	if last := len(t.all) - 1; last >= 0 && slices.Equal(values, t.all[last]) {
+		return last
+	}
 	key := fmt.Sprintf("%#v", values)
 	i, known := t.index[key]
 	if !known {
@@ -112,7 +115,7 @@ func (d *data) add(index int, group analysis.Group) {
 	t.baseline = t.baseline && group.IsBaseline
 	t.groups, t.x = append(t.groups, index), append(t.x, d.x(group))
 	if len(d.Along) > 0 {
-		t.knobs = append(t.knobs, group.Values[along:along+len(d.Along)])
+		t.knobs = append(t.knobs, slices.Clone(group.Values[along:along+len(d.Along)]))
 	}
 	if d.Reference != nil {
 		t.reference = append(t.reference, group.Stats[len(group.Stats)-1].Mean.Value)
@@ -164,6 +167,18 @@ func (t *track) order() []int {
 		return cmp.Compare(t.x[a].At, t.x[b].At)
 	})
 	return order
+}
+
+// breaks returns the points at which the line starts anew: with several knobs,
+// it follows the last until that starts again.
+func (t *track) breaks(order, knobs []int) map[int]bool {
+	breaks := map[int]bool{}
+	for n := 1; n < len(order) && len(knobs) > 0; n++ {
+		if last := knobs[len(knobs)-1]; compareValues(t.knobs[order[n]][last], t.knobs[order[n-1]][last]) <= 0 {
+			breaks[order[n]] = true
+		}
+	}
+	return breaks
 }
 
 // compareValues puts null first, numbers by size and the rest by spelling.

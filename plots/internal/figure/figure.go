@@ -46,6 +46,7 @@ func Make(ctx context.Context, source analysis.Source, keys spec.Figure) (*Figur
 	}
 	f := &Figure{Chart: d.compose(source.Plan()), Description: d.description(), data: d}
 	f.Chart.Notes = d.caption()
+	d.tracks = nil // the chart has their points now
 	for _, note := range result.Notes {
 		text := strings.ReplaceAll(note.Text, " groups", " points")
 		switch note.Kind {
@@ -55,7 +56,7 @@ func Make(ctx context.Context, source analysis.Source, keys spec.Figure) (*Figur
 			f.Warnings, f.Chart.Notes = append(f.Warnings, text), append(f.Chart.Notes, sentence(text))
 		case analysis.Unbounded:
 			if keys.Percent {
-				f.Chart.Notes = append(f.Chart.Notes, sentence(text))
+				f.Chart.Notes = append(f.Chart.Notes, "A percent has no interval where the baseline could be zero.")
 			}
 		}
 	}
@@ -101,7 +102,7 @@ func (d *data) caption() []string {
 		notes = append(notes, "A level line is for runs that have no "+midSentence(label(d.X))+".")
 	}
 	if d.labelled() {
-		notes = append(notes, "Labels give each curve's setting.")
+		notes = append(notes, "A label gives its point's setting.")
 	}
 	if d.Pareto {
 		notes = append(notes, "The front is of the means; lower is better on both axes.")
