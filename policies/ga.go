@@ -37,14 +37,16 @@ type ga struct {
 
 	history gaHistory
 	breeder gaBreeder
-	formula []int32 // the fittest genome of the last training
-	values  []float64
+	formula gaGenome // the fittest of the last training
+	genes   []gaGene // those of the formula
+	present []gaQuad // their values now
 }
 
-// These keep a training to a fraction of a second, and it and the history in memory.
+// These keep a training to seconds at most, and it and the history in memory.
 const (
-	gaMaxWork    = 50_000_000
-	gaMaxHistory = 20_000_000
+	gaMaxWork       = 50_000_000
+	gaMaxTrainingMB = 64
+	gaMaxHistoryMB  = 256
 )
 
 func (g *ga) Check() error {
@@ -55,20 +57,35 @@ func (g *ga) Check() error {
 			Reason: fmt.Sprintf("a pool of %d is larger than the population of %d; lower ga.pool", g.Pool, g.Population),
 		})
 	}
+	sizes := []string{"ga.population", "ga.generations", "ga.genes", "ga.window"}
 	if work := g.Population * (g.Generations + 1) * g.Genes * (g.Window / 2); work > gaMaxWork {
 		errs = append(errs, &engine.ParamError{
-			Keys:   []string{"ga.population", "ga.generations", "ga.genes", "ga.window"},
+			Keys:   sizes,
 			Reason: fmt.Sprintf("population × (generations + 1) × genes × half the window is %d, past the limit of %d; lower one of them", work, gaMaxWork),
+		})
+	} else if mb := g.trainingBytes() >> 20; mb > gaMaxTrainingMB {
+		errs = append(errs, &engine.ParamError{
+			Keys:   sizes,
+			Reason: fmt.Sprintf("a training would hold up to %d MB, past the limit of %d MB; lower ga.population or ga.generations", mb, gaMaxTrainingMB),
 		})
 	}
 	return errors.Join(errs...)
 }
 
+// trainingBytes returns about the most that the breeder holds. It keeps every gene
+// and genome of a training, and at worst no child is a clone.
+func (g *ga) trainingBytes() int {
+	const perGene, perQuad, perPlace = 32, 32, 4
+	children := g.Population * g.Generations
+	genes := g.Population*g.Genes + int(float64(children)*g.MutateX)
+	return genes*(perGene+perQuad*((g.Window/2+3)/4)) + (g.Population+children)*(2*g.Genes-1)*perPlace
+}
+
 func (g *ga) CheckSite(site *compute.Site) error {
-	if size := site.Hosts() * g.Window; size > gaMaxHistory {
+	if mb := 8 * gaRows(g.Window) * gaColumns(site.Hosts()) >> 20; mb > gaMaxHistoryMB {
 		return &engine.ParamError{
 			Keys:   []string{"ga.window", "hosts"},
-			Reason: fmt.Sprintf("hosts × window is %d, past the limit of %d; narrow the window", size, gaMaxHistory),
+			Reason: fmt.Sprintf("the history of %d hosts would take %d MB, past the limit of %d MB; narrow the window", site.Hosts(), mb, gaMaxHistoryMB),
 		}
 	}
 	return nil
@@ -88,26 +105,37 @@ func (g *ga) Target(c *compute.Cluster) int {
 	h.noteIdeal(c.IdealHosts())
 	if h.ticks > 0 && h.ticks%h.pairs == 0 {
 		h.listVariables(c)
-		g.formula = g.breeder.evolve(g, c.Rand())
+		g.adopt(g.breeder.evolve(g, c.Rand()))
 	}
 	h.record(c)
 	if g.formula == nil {
 		return int(math.Ceil(c.Demand() + 1))
 	}
-	prediction := g.predict(c)
+	return gaTarget(g.predict(c), c.Hosts())
+}
+
+// gaTarget turns a formula's value into a number of hosts.
+func gaTarget(prediction float64, hosts int) int {
 	if !(prediction > 0) { // NaN too
 		return 0
 	}
-	return int(math.Round(min(prediction, float64(c.Hosts()))))
+	return int(math.Round(min(prediction, float64(hosts))))
+}
+
+// adopt copies a genome and its genes out of the breeder.
+func (g *ga) adopt(genome gaGenome) {
+	g.formula, g.genes = append(g.formula[:0], genome...), g.genes[:0]
+	for i, place := range genome[:g.Genes] {
+		g.formula[i], g.genes = int32(i), append(g.genes, g.breeder.genes[place])
+	}
 }
 
 // predict applies the formula to the present.
 func (g *ga) predict(c *compute.Cluster) float64 {
-	g.values = g.values[:0]
-	for _, index := range g.formula[:g.Genes] {
-		gene := g.breeder.genes[index]
+	g.present = g.present[:0]
+	for _, gene := range g.genes {
 		g.history.noteEnd(c, gene)
-		g.values = append(g.values, g.history.read(gene, g.history.ticks-1))
+		g.present = append(g.present, gaQuad{a: g.history.read(gene, g.history.ticks-1)})
 	}
-	return gaEvaluate(g.formula[g.Genes:], func(i int) float64 { return g.values[i] })
+	return g.formula.value(g.present, 1).a
 }

@@ -7,18 +7,10 @@ import (
 	"github.com/wattsweep/wattsweep/engine"
 )
 
-// The operators of chromosome Y.
-const (
-	gaPlus = iota
-	gaMinus
-	gaTimes
-	gaOperators
-)
-
-// A gaIndividual is a formula and its error. Its genome is chromosome X, as places
-// in the breeder's genes, and then chromosome Y, which is one shorter.
+// A gaIndividual is a formula and its error. A genome never changes once it is
+// made, so the many children that are clones share their parent's.
 type gaIndividual struct {
-	genome []int32
+	genome int // where it starts in the breeder's genomes
 	error  float64
 }
 
@@ -27,65 +19,59 @@ type gaIndividual struct {
 // crossover and overwrite the fittest individual.
 type gaBreeder struct {
 	*ga
-	rand              *engine.Rand
-	genes             []gaGene  // all that this training has drawn
-	samples           []float64 // each gene's value in each training pair
-	parents, children []gaIndividual
-	pool              []*gaIndividual
+	rand    *engine.Rand
+	genes   []gaGene // all that this training has drawn
+	genomes []int32  // likewise, one after another
+	samples []gaQuad // each gene's value in each training pair
+	ideals  []gaQuad // what a formula should give in each
+	drawn   []float64
+
+	population, pool []gaIndividual
 }
 
 // evolve returns the fittest genome that comes from a fresh population. It is
 // good until the next call.
-func (b *gaBreeder) evolve(g *ga, r *engine.Rand) []int32 {
+func (b *gaBreeder) evolve(g *ga, r *engine.Rand) gaGenome {
 	if b.ga == nil {
-		b.ga, b.rand, b.pool = g, r, make([]*gaIndividual, g.Pool)
-		b.parents, b.children = b.newPopulation(), b.newPopulation()
+		b.ga, b.rand, b.drawn = g, r, make([]float64, g.history.pairs)
+		b.population, b.pool = make([]gaIndividual, g.Population), make([]gaIndividual, g.Pool)
 	}
-	b.genes, b.samples = b.genes[:0], b.samples[:0]
-	for i := range b.parents {
-		genome := b.parents[i].genome
-		for j := range b.Genes {
-			genome[j] = b.newGene()
+	b.genes, b.genomes, b.samples = b.genes[:0], b.genomes[:0], b.samples[:0]
+	b.ideals = appendQuads(b.ideals[:0], b.history.ideals)
+	for i := range b.population {
+		for range b.Genes {
+			b.genomes = append(b.genomes, b.newGene())
 		}
-		for j := b.Genes; j < len(genome); j++ {
-			genome[j] = int32(r.IntN(gaOperators))
+		for range b.Genes - 1 {
+			b.genomes = append(b.genomes, int32(r.IntN(gaOperators)))
 		}
-		b.parents[i].error = b.errorOf(genome)
+		b.population[i] = b.judge(len(b.genomes) - b.length())
 	}
 	for range b.Generations {
 		b.holdTournaments()
-		best := b.fittest()
-		copy(b.children[0].genome, best.genome)
-		b.children[0].error = best.error
-		for i := 1; i < len(b.children); i++ {
-			b.breed(&b.children[i])
+		b.population[0] = b.fittest()
+		for i := 1; i < len(b.population); i++ {
+			b.population[i] = b.breed()
 		}
-		b.parents, b.children = b.children, b.parents
 	}
-	return b.fittest().genome
+	return b.genomeAt(b.fittest().genome)
 }
 
-func (b *gaBreeder) newPopulation() []gaIndividual {
-	length := 2*b.Genes - 1
-	population, genomes := make([]gaIndividual, b.Population), make([]int32, b.Population*length)
-	for i := range population {
-		population[i].genome = genomes[i*length:][:length]
-	}
-	return population
-}
+func (b *gaBreeder) length() int { return 2*b.Genes - 1 }
+
+func (b *gaBreeder) genomeAt(start int) gaGenome { return b.genomes[start : start+b.length()] }
 
 func (b *gaBreeder) newGene() int32 {
-	known := len(b.samples)
-	b.samples = append(b.samples, make([]float64, b.history.pairs)...)
-	b.genes = append(b.genes, b.history.draw(b.rand, b.samples[known:]))
+	b.genes = append(b.genes, b.history.draw(b.rand, b.drawn))
+	b.samples = appendQuads(b.samples, b.drawn)
 	return int32(len(b.genes) - 1)
 }
 
-func (b *gaBreeder) fittest() *gaIndividual {
-	best := &b.parents[0]
-	for i := range b.parents {
-		if b.parents[i].error < best.error {
-			best = &b.parents[i]
+func (b *gaBreeder) fittest() gaIndividual {
+	best := b.population[0]
+	for _, rival := range b.population {
+		if rival.error < best.error {
+			best = rival
 		}
 	}
 	return best
@@ -93,62 +79,71 @@ func (b *gaBreeder) fittest() *gaIndividual {
 
 func (b *gaBreeder) holdTournaments() {
 	for i := range b.pool {
-		winner, rival := b.rand.IntN(len(b.parents)), b.rand.IntN(len(b.parents))
-		if b.parents[rival].error < b.parents[winner].error {
-			winner = rival
+		rivals := [2]int{b.rand.IntN(len(b.population)), b.rand.IntN(len(b.population))}
+		winner := 0 // in this form, the choice needs no branch
+		if b.population[rivals[1]].error < b.population[rivals[0]].error {
+			winner = 1
 		}
-		b.pool[i] = &b.parents[winner]
+		b.pool[i] = b.population[rivals[winner]]
 	}
 }
 
 // breed makes a child from the pool. Since both parents are drawn alike, taking
 // the head of the first is the same as choosing one of their two children.
-func (b *gaBreeder) breed(child *gaIndividual) {
-	r, genome := b.rand, child.genome
+func (b *gaBreeder) breed() gaIndividual {
+	r := b.rand
 	parent := b.pool[r.IntN(len(b.pool))]
-	copy(genome, parent.genome)
+	start := parent.genome // of the child's, which is the parent's until it changes
 	if r.Float64() < b.Crossover && b.Genes > 1 {
-		cut := 1 + r.IntN(len(genome)-1)
-		copy(genome[cut:], b.pool[r.IntN(len(b.pool))].genome[cut:])
-	}
-	if r.Float64() < b.MutateX {
-		genome[r.IntN(b.Genes)] = b.newGene()
-	}
-	if r.Float64() < b.MutateY && b.Genes > 1 {
-		operator := &genome[b.Genes+r.IntN(b.Genes-1)]
-		*operator = (*operator + 1 + int32(r.IntN(gaOperators-1))) % gaOperators
-	}
-	if child.error = parent.error; !slices.Equal(genome, parent.genome) {
-		child.error = b.errorOf(genome)
-	}
-}
-
-// errorOf returns the paper's fitness: how far a formula is from the next tick's
-// Z, summed over the training pairs. A formula that overflows is the worst.
-func (b *gaBreeder) errorOf(genome []int32) float64 {
-	operators, samples, pairs := genome[b.Genes:], b.samples, b.history.pairs
-	var sum float64
-	for pair, ideal := range b.history.ideals {
-		sum += math.Abs(gaEvaluate(operators, func(i int) float64 { return samples[int(genome[i])*pairs+pair] }) - ideal)
-	}
-	if math.IsNaN(sum) {
-		return math.Inf(1)
-	}
-	return sum
-}
-
-// gaEvaluate returns a formula's value, where × binds before + and −.
-func gaEvaluate(operators []int32, gene func(i int) float64) float64 {
-	sum, term := 0.0, gene(0)
-	for i, operator := range operators {
-		switch value := gene(i + 1); operator {
-		case gaTimes:
-			term = float64(term * value)
-		case gaPlus:
-			sum, term = sum+term, value
-		default:
-			sum, term = sum+term, -value
+		cut := 1 + r.IntN(b.length()-1)
+		if mate := b.pool[r.IntN(len(b.pool))]; mate.genome != parent.genome {
+			start = b.cross(parent.genome, mate.genome, cut)
 		}
 	}
-	return sum + term
+	if r.Float64() < b.MutateX {
+		start = b.own(start, parent)
+		b.genomes[start+r.IntN(b.Genes)] = b.newGene()
+	}
+	if r.Float64() < b.MutateY && b.Genes > 1 {
+		start = b.own(start, parent)
+		operator := &b.genomes[start+b.Genes+r.IntN(b.Genes-1)]
+		*operator = (*operator + 1 + int32(r.IntN(gaOperators-1))) % gaOperators
+	}
+	if start == parent.genome {
+		return parent
+	}
+	return b.judge(start)
+}
+
+// cross returns a genome that is head's up to a cut and tail's from there.
+func (b *gaBreeder) cross(head, tail, cut int) int {
+	rest := b.genomeAt(tail)[cut:]
+	if slices.Equal(b.genomeAt(head)[cut:], rest) {
+		return head
+	}
+	b.genomes = append(append(b.genomes, b.genomeAt(head)[:cut]...), rest...)
+	return len(b.genomes) - b.length()
+}
+
+// own returns a child's genome, copied if it is still the parent's.
+func (b *gaBreeder) own(start int, parent gaIndividual) int {
+	if start != parent.genome {
+		return start
+	}
+	b.genomes = append(b.genomes, b.genomeAt(start)...)
+	return len(b.genomes) - b.length()
+}
+
+// judge finds the paper's fitness of a genome: how far its formula is from the next
+// tick's Z, summed over the training pairs. A formula that overflows is the worst.
+func (b *gaBreeder) judge(start int) gaIndividual {
+	var sum float64
+	for i, ideal := range b.ideals {
+		got := b.genomeAt(start).value(b.samples[i:], len(b.ideals))
+		sum = sum + math.Abs(got.a-ideal.a) + math.Abs(got.b-ideal.b) + math.Abs(got.c-ideal.c) + math.Abs(got.d-ideal.d)
+	}
+	if math.IsNaN(sum) {
+		sum = math.Inf(1)
+	}
+	return gaIndividual{start, sum}
 }

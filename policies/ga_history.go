@@ -2,6 +2,7 @@ package policies
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/wattsweep/wattsweep/engine"
 	"github.com/wattsweep/wattsweep/engine/compute"
@@ -59,12 +60,14 @@ type gaHistory struct {
 	choices  int            // pairs of a subject and a lag
 }
 
+// gaRows returns the least power of two that covers the ticks a training can read.
+func gaRows(window int) int { return 1 << bits.Len(uint(window+window/2-1)) }
+
+func gaColumns(hosts int) int { return gaHostCores + 2*hosts }
+
 func (h *gaHistory) start(c *compute.Cluster, window int, byKind bool) {
 	h.hosts, h.window, h.pairs, h.byKind, h.tick = c.Hosts(), window, window/2, byKind, c.Tick()
-	for h.ring+1 < h.window+h.pairs {
-		h.ring = 2*h.ring + 1
-	}
-	h.columns = gaHostCores + 2*h.hosts
+	h.ring, h.columns = gaRows(window)-1, gaColumns(h.hosts)
 	h.states = make([]float64, (h.ring+1)*h.columns)
 	h.lastUsed = make([]int, h.columns)
 	for column := range h.lastUsed {

@@ -21,6 +21,8 @@ const (
 	jobsTable   = "jobs"
 )
 
+var slots = [...]string{workloadSlot, queueSlot, placeSlot, reallocateSlot, provisionSlot}
+
 // Model declares the model to the program's runner. Policies have no use for it.
 func Model() sim.Model {
 	return sim.Model{
@@ -67,7 +69,7 @@ func (p *params) Check(policies sim.Policies, note func(string)) error {
 	if outline.Jobs > maxJobs {
 		errs = append(errs, errTooManyJobs)
 	}
-	for _, slot := range [...]string{workloadSlot, queueSlot, placeSlot, reallocateSlot, provisionSlot} {
+	for _, slot := range slots {
 		if policy, ok := policies[slot].(SiteChecker); ok {
 			errs = append(errs, policy.CheckSite(p.site(nil)))
 		}
@@ -87,7 +89,14 @@ func (p *params) Cost(policies sim.Policies) float64 {
 	if p.SeriesStep > 0 {
 		// Z packs about two jobs a host, whenever the jobs have changed.
 		packings := min(2*jobs, span/min(p.Tick, p.SeriesStep))
-		cost += float64(perRow*span/p.SeriesStep) + float64(perRow*packings*min(jobs, float64(2*p.Hosts)))
+		series := float64(perRow*span/p.SeriesStep) + float64(perRow*packings*min(jobs, float64(2*p.Hosts)))
+		// The runner multiplies by the policies' costs, which do not slow the series.
+		for _, slot := range slots {
+			if policy, ok := policies[slot].(interface{ Cost() float64 }); ok {
+				series /= max(1, policy.Cost())
+			}
+		}
+		cost += series
 	}
 	return cost
 }

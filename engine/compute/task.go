@@ -12,7 +12,8 @@ import (
 type task struct {
 	number     int
 	start, end engine.Time
-	parts      []part // empty while the record is spare
+	need       Resources // spares the end a look at a job long gone from the cache
+	parts      []part    // empty while the record is spare
 
 	// The transfers of one tick run in parallel, so only the longest delays the job.
 	movedAt, moveTime engine.Time
@@ -135,7 +136,7 @@ func (s *simulation) start(job Request) {
 	}
 	slot := s.newTask()
 	t := &s.tasks[slot]
-	t.number, t.start, t.end, t.moveTime = job.number, s.now, s.now+job.job.Duration, 0
+	t.number, t.need, t.start, t.end, t.moveTime = job.number, job.job.Resources, s.now, s.now+job.job.Duration, 0
 	for _, p := range s.plan {
 		t.parts = append(t.parts, p)
 		s.settle(p.host)
@@ -165,7 +166,7 @@ func (s *simulation) end(slot int) {
 		t.parts = nil // or every record would grow to hold the widest job
 	}
 	s.spare = append(s.spare, int32(slot))
-	s.used = s.used.Minus(s.jobs[t.number].Resources)
+	s.used = s.used.Minus(t.need)
 	s.lastEnd = s.now
 	s.finished++
 	s.changes++
