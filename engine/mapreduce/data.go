@@ -12,9 +12,16 @@ type data struct {
 	groups      int
 	blocks, hot int
 	hotAccess   float64
-	hotOnNode   []int   // for the nodes of one group; all groups are alike
-	holders     []int32 // by block, then group: the node with that replica
+	hotOnNode   []int // for the nodes of one group; all groups are alike
+
+	// By block, then group: the place in that group of the node with the replica.
+	// Every map looks here at random, so the table's size sets the model's speed,
+	// and high is nil unless a group's places need it.
+	low  []uint16
+	high []uint8
 }
+
+const lowBits = 16
 
 func placeData(p *params, run *sim.Run) (data, error) {
 	d := data{groups: p.Groups, blocks: p.blocks(), hot: p.hotBlocks(), hotAccess: p.HotAccess, hotOnNode: spreadHot(p)}
@@ -24,8 +31,10 @@ func placeData(p *params, run *sim.Run) (data, error) {
 	case d.blocks:
 		d.hotAccess = 1
 	}
-	d.holders = make([]int32, d.blocks*d.groups)
 	nodes := len(d.hotOnNode)
+	if d.low = make([]uint16, d.blocks*d.groups); nodes > 1<<lowBits {
+		d.high = make([]uint8, len(d.low))
+	}
 	nextHot, nextCold := 0, d.hot
 	for node, hot := range d.hotOnNode {
 		nextHot = d.mirror(nextHot, hot, node)
@@ -49,9 +58,9 @@ func placeData(p *params, run *sim.Run) (data, error) {
 // mirror puts count blocks, from first on, on the same node of every group.
 // It returns the next block.
 func (d *data) mirror(first, count, node int) int {
-	for block := first; block < first+count; block++ {
-		for group := range d.groups {
-			d.holders[block*d.groups+group] = int32(group*len(d.hotOnNode) + node)
+	for i := first * d.groups; i < (first+count)*d.groups; i++ {
+		if d.low[i] = uint16(node); d.high != nil {
+			d.high[i] = uint8(node >> lowBits)
 		}
 	}
 	return first + count
@@ -62,7 +71,9 @@ func (d *data) mirror(first, count, node int) int {
 func (d *data) shuffle(group, first, end int, rand *engine.Rand, run *sim.Run) bool {
 	for block := first + 1; block < end; block++ {
 		i, j := block*d.groups+group, (first+rand.IntN(block-first+1))*d.groups+group
-		d.holders[i], d.holders[j] = d.holders[j], d.holders[i]
+		if d.low[i], d.low[j] = d.low[j], d.low[i]; d.high != nil {
+			d.high[i], d.high[j] = d.high[j], d.high[i]
+		}
 		if !run.Continue() {
 			return false
 		}
@@ -106,8 +117,15 @@ func cumulativeWeights(racks int, theta float64) []float64 {
 // evenShare returns part i of a total that is split as evenly as can be.
 func evenShare(total, parts, i int) int { return total*(i+1)/parts - total*i/parts }
 
-// replicas returns the nodes that hold a block, by group.
-func (d *data) replicas(block int) []int32 { return d.holders[block*d.groups:][:d.groups] }
+// replica returns the node of a group that holds a block.
+func (d *data) replica(block, group int) int {
+	i := block*d.groups + group
+	node := group*len(d.hotOnNode) + int(d.low[i])
+	if d.high != nil {
+		node += int(d.high[i]) << lowBits
+	}
+	return node
+}
 
 // reads is the sequence of blocks that maps read, in order of their submission.
 type reads struct {
@@ -115,7 +133,7 @@ type reads struct {
 	rand    *engine.Rand
 	drawn   [256]int32
 	left    int
-	fetched int32
+	fetched uint16
 }
 
 func newReads(d *data, run *sim.Run) reads { return reads{data: d, rand: run.Rand("block")} }
@@ -139,13 +157,13 @@ func (r *reads) draw() {
 		r.drawn[i] = int32(first[set] + rand.IntN(count[set]))
 	}
 	*r.rand, r.left = rand, len(r.drawn)
-	r.fetched = touch(d.holders, d.groups, r.drawn[:])
+	r.fetched = touch(d.low, d.groups, r.drawn[:])
 }
 
 // touch brings some rows of a table into the processor's cache. The waits for
 // memory overlap here, where they would come one after another in use.
 // The result only keeps the compiler from dropping the loads.
-func touch(table []int32, width int, rows []int32) (sum int32) {
+func touch(table []uint16, width int, rows []int32) (sum uint16) {
 	for _, row := range rows {
 		sum += table[int(row)*width]
 	}

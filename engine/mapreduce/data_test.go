@@ -69,3 +69,21 @@ func TestMapsReadHotBlocksAsOftenAsAsked(t *testing.T) {
 		near(t, "a rack's share of reads", fromRack[rack]/maps, 0.8*hot/200+0.2*(500-hot)/1800, 0.02)
 	}
 }
+
+func TestGroupsMayHaveMoreNodesThanSixteenBitsCount(t *testing.T) {
+	const nodes = 70_000
+	s := tiny(1)
+	s.RacksPerGroup, s.NodesPerRack, s.GroupDataTB = 70, 1000, nodes*0.001
+	_, holders := mapreduce.Blocks(s.Params, 1)
+	var blocks [2 * nodes]int
+	for block := range nodes {
+		for _, node := range holders(block) {
+			blocks[node]++
+		}
+	}
+	for node, held := range blocks {
+		if held != 1 {
+			t.Fatalf("node %d holds %d blocks, want 1", node, held)
+		}
+	}
+}

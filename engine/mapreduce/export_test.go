@@ -21,7 +21,13 @@ func Blocks(p *Params, seed int64) (next func() []int32, of func(block int) []in
 	run := &sim.Run{Seed: seed}
 	d, _ := placeData(p, run) // it fails only if the run is stopped
 	r := newReads(&d, run)
-	return func() []int32 { return d.replicas(r.next()) }, d.replicas
+	of = func(block int) (nodes []int32) {
+		for group := range d.groups {
+			nodes = append(nodes, int32(d.replica(block, group)))
+		}
+		return nodes
+	}
+	return func() []int32 { return of(r.next()) }, of
 }
 
 // Jobs returns what a workload offers a run with a seed.

@@ -118,8 +118,8 @@ func (s *simulation) startWaiting(node int, kind Kind) {
 
 func (s *simulation) countWaiting(t task, change int32) {
 	if t.block >= 0 {
-		for _, node := range s.data.replicas(int(t.block)) {
-			s.waitingFor[node] += change
+		for group := range s.groups {
+			s.waitingFor[s.data.replica(int(t.block), group)] += change
 		}
 	}
 }
@@ -138,9 +138,11 @@ func (s *simulation) start(t task, kind Kind, node int) {
 
 	j := &s.jobs[t.job]
 	j.response += float64(end - j.submitted)
+	lastNode := j.lastNode // in a variable, so that the choice needs no branch
 	if end >= j.lastEnd {
-		j.lastEnd, j.lastNode = end, int32(node)
+		lastNode = int32(node)
 	}
+	j.lastEnd, j.lastNode = max(j.lastEnd, end), lastNode
 	if j.row != noRow {
 		s.ledger.recordStart(s.now, kind, j)
 	}
@@ -163,14 +165,14 @@ func (s *simulation) settle(id int32, kind Kind) {
 // read returns when a node will have a block. Links serve reads first-come, so
 // that is known as soon as the read is asked for.
 func (s *simulation) read(block, node int) engine.Time {
-	reader, replicas := &s.nodes[node], s.data.replicas(block)
-	holder := int(replicas[reader.group])
+	reader := &s.nodes[node]
+	holder := s.data.replica(block, int(reader.group))
 	if holder == node {
 		s.ledger.dataLocal++
 		return s.now
 	}
 	if s.nodes[holder].state != on {
-		holder = int(replicas[0])
+		holder = s.data.replica(block, 0)
 	}
 	source := s.nodes[holder].rack
 	if source == reader.rack {
@@ -212,9 +214,8 @@ func (s *simulation) takeSlot(node int, kind Kind) {
 	n := &s.nodes[node]
 	s.vacant[kind]--
 	s.ledger.bound.take(s.now, kind)
-	if n.free[kind]--; n.free[kind] == 0 {
-		s.free[kind].Remove(node)
-	}
+	n.free[kind]--
+	s.free[kind].RemoveIf(node, n.free[kind] == 0)
 	if n.tasks++; n.tasks == 1 {
 		s.ledger.change(s.now, n.rack, usage{active: 1})
 	}

@@ -54,7 +54,10 @@ func (v *View) Rack(rack int) Nodes { return v.s.racks[rack].nodes }
 func (v *View) RackOf(node int) int { return int(v.s.nodes[node].rack) }
 
 // Replica returns the node of a group that holds a block.
-func (v *View) Replica(block, group int) int { return int(v.s.data.replicas(block)[group]) }
+func (v *View) Replica(block, group int) int {
+	_ = v.s.groups[group]
+	return v.s.data.replica(block, group)
+}
 
 // On reports whether a node is on, so that it can run tasks and serve reads.
 func (v *View) On(node int) bool { return v.s.nodes[node].state == on }

@@ -24,10 +24,21 @@ func (s *Set) Add(i int) {
 }
 
 // Remove takes i out of the set.
-func (s *Set) Remove(i int) {
-	if s.words[i>>6] &^= 1 << (i & 63); s.words[i>>6] == 0 {
-		s.summary[i>>12] &^= 1 << (i >> 6 & 63)
+func (s *Set) Remove(i int) { s.RemoveIf(i, true) }
+
+// RemoveIf takes i out of the set if told to. It costs less than a branch round
+// Remove that the processor cannot foresee.
+func (s *Set) RemoveIf(i int, remove bool) {
+	word := &s.words[i>>6]
+	*word &^= bit(remove) << (i & 63)
+	s.summary[i>>12] &^= bit(*word == 0) << (i >> 6 & 63)
+}
+
+func bit(set bool) uint64 {
+	if set {
+		return 1
 	}
+	return 0
 }
 
 // Has reports whether i is in the set.
