@@ -4,7 +4,9 @@
 //
 // The cluster is split into groups of racks. Each group holds one replica of
 // every block of data, and the first group is always on. A job is some maps,
-// each of which reads a block, followed by some reduces.
+// each of which reads a block, followed by some reduces. A node that runs any
+// task draws its full power, and the model stops one that has been idle for a
+// while. docs/mapreduce.md, in the repository, gives all the rules.
 //
 // A policy fills one of three slots by implementing its interface:
 //

@@ -99,7 +99,8 @@ type Demand struct {
 	Notes []string
 }
 
-// A Size estimates how much a workload submits in the run's span.
+// A Size estimates how many jobs, maps and reduces a workload submits in the
+// run's span. It changes no result.
 type Size struct{ Jobs, Maps, Reduces float64 }
 
 func (s Size) tasks() float64 { return s.Maps + s.Reduces }

@@ -9,8 +9,10 @@ import (
 // A View shows a policy the cluster as it is now, and nothing of the future.
 //
 // Groups, racks and nodes are each numbered from 0 across the whole cluster, so
-// the nodes of a rack or a group are consecutive. Like a slice, a View panics
-// if it is asked about one that does not exist. Only the model makes Views.
+// the nodes of a rack or a group are consecutive. (The racks table counts from 1
+// within each group, as the paper does.) To ask about one that does not exist may
+// panic, which fails that run. Only the model makes Views, and one is for use
+// only during the call that it is passed to.
 type View struct {
 	s       *simulation
 	purpose string
@@ -18,6 +20,7 @@ type View struct {
 }
 
 // Nodes are the nodes numbered from First up to, but not including, End.
+// A policy may make its own, anywhere inside [View.Cluster].
 type Nodes struct{ First, End int }
 
 // Now returns the simulated time.
@@ -53,7 +56,9 @@ func (v *View) Rack(rack int) Nodes { return v.s.racks[rack].nodes }
 // RackOf returns the rack that a node is in.
 func (v *View) RackOf(node int) int { return int(v.s.nodes[node].rack) }
 
-// Replica returns the node of a group that holds a block.
+// Replica returns the node of a group that holds a block, whether or not it is
+// on. A map reads the replica of the group that it runs in if that node is on,
+// and otherwise that of group 0.
 func (v *View) Replica(block, group int) int {
 	_ = v.s.groups[group]
 	return v.s.data.replica(block, group)
@@ -80,18 +85,20 @@ func (v *View) Slots(node int, kind Kind) int {
 func (v *View) Free(node int, kind Kind) int { return int(v.s.nodes[node].free[kind]) }
 
 // FirstFree returns the lowest-numbered of some nodes that has a free slot of a
-// kind, if any has. It does not look at each node, so any range is quick.
+// kind. If none has, ok is false and node means nothing. It does not look at
+// each node, so any range is quick.
 func (v *View) FirstFree(among Nodes, kind Kind) (node int, ok bool) {
 	return v.s.free[kind].First(among.First, among.End)
 }
 
-// FirstAsleep returns the lowest-numbered of some nodes that is asleep, if any
-// is. A node is asleep if it is off or stopping, and has not been woken since.
+// FirstAsleep is like [View.FirstFree], for a node that is asleep: one that is
+// off or stopping, and has not been woken since. A node that is neither asleep
+// nor [View.On] is waking.
 func (v *View) FirstAsleep(among Nodes) (node int, ok bool) {
 	return v.s.asleep.First(among.First, among.End)
 }
 
-// Asleep yields those of some nodes that are asleep, in order.
+// Asleep yields those of some nodes that are asleep, in order. It looks at each.
 func (v *View) Asleep(among Nodes) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for node := among.First; node < among.End; node++ {
