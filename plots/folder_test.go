@@ -20,7 +20,8 @@ import (
 //	<b>       b       3     0.85 of that              30
 //
 // bound_kwh is 20 × load, carbon_kg is null and huge is 1e17. The series has a
-// row each hour, 3 + seed of them, with power_kw = 10 × hour + noise.
+// row each hour, 3 + seed of them, with power_kw = 10 × hour + noise and
+// load_kw = load.
 
 // half is half the 95% interval of the noise, whose standard deviation is 1.
 // Student's quantile has a closed form for two degrees of freedom.
@@ -53,7 +54,7 @@ func madeUpPlan() *plan.Plan {
 			{Name: plan.Runs, Columns: keys(metric("energy_kwh", "Energy", "kWh"), metric("wait_s", "Wait", "s"),
 				metric("bound_kwh", "Bound on energy", "kWh"), metric("carbon_kg", "Carbon", "kg"), metric("huge", "Huge", ""))},
 			{Name: "series", Columns: keys(plan.Column{Name: "time_s", Role: plan.Index, Type: plan.Float, Label: "Time", Unit: "s"},
-				metric("power_kw", "Power", "kW"))},
+				metric("power_kw", "Power", "kW"), metric("load_kw", "Load", "kW"))},
 		},
 		Blocks: []plan.Block{ // out of order, which a line must not follow
 			{Scenario: "=1+1", Axes: []plan.Axis{axis("policy", "a"), axis("load", 0.5, 0.25)}},
@@ -67,7 +68,7 @@ func madeUpRun(at plan.Point, seed int64) results.Run {
 	knob, _ := at.Value("b_knob").(int64)
 	var series []float64
 	for hour := range 3 + seed {
-		series = append(series, float64(3600*hour), float64(10*hour)+noise)
+		series = append(series, float64(3600*hour), float64(10*hour)+noise, load)
 	}
 	return results.Run{
 		ID:      at.ID(seed),
@@ -80,7 +81,12 @@ func madeUpRun(at plan.Point, seed int64) results.Run {
 // figure is its keys, with "; " between them.
 func store(t *testing.T, lost func(at plan.Point, seed int64) bool, figures ...string) *results.Folder {
 	t.Helper()
-	p, sweep := madeUpPlan(), ""
+	return storePlan(t, madeUpPlan(), lost, figures...)
+}
+
+func storePlan(t *testing.T, p *plan.Plan, lost func(at plan.Point, seed int64) bool, figures ...string) *results.Folder {
+	t.Helper()
+	sweep := ""
 	must(t, p.Prepare())
 	for _, keys := range figures {
 		sweep += figureTable(keys)

@@ -151,3 +151,24 @@ func TestAPolicyKeepsItsLook(t *testing.T) {
 	}
 	check(t, "styles", len(styles), 4)
 }
+
+func TestAPolicyKeepsItsLookInAnotherSweep(t *testing.T) {
+	p := madeUpPlan()
+	p.Blocks = p.Blocks[1:] // Beta now comes first
+	c := chartOf(t, storePlan(t, p, nil), `x = "load"; y = "wait_s"; by = "policy"; where = { b.knob = 3 }`)
+	check(t, "Beta's style", c.Panels[0].Series[0].Style, chart.Nth(1))
+}
+
+func TestCaptionSaysWhatCouldMislead(t *testing.T) {
+	folder := store(t, nil)
+	for keys, want := range map[string]string{
+		curves + `y = "energy_kwh"; where = { energy_kwh = { max = 18 } }`:                   "selecting by a result biases",
+		curves + `y = "wait_s"; baseline = { policy = "a" }; percent = true`:                 "is zero, so there is no percent",
+		curves + `y = "energy_kwh"; where = { load = 0.5 }`:                                  "whiskers are 95%",
+		`table = "series"; x = "power_kw"; y = "load_kw"; by = ["policy", "b.knob", "load"]`: "A dot averages the same row",
+	} {
+		if notes := strings.Join(chartOf(t, folder, keys).Notes, " "); !strings.Contains(notes, want) {
+			t.Errorf("%s: the caption is %q, and lacks %q", keys, notes, want)
+		}
+	}
+}

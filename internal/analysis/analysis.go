@@ -92,7 +92,7 @@ func Aggregate(ctx context.Context, source Source, q Query) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Notes = slices.Concat(missing, notes, filtered(q), r.survey())
+	r.Notes = slices.Concat(missing, notes, r.unrecordedBaseline(), r.filtered(), r.survey())
 	return r, nil
 }
 
@@ -126,7 +126,8 @@ func (p *points) resolve(q Query) (members []member, seeds []int64, notes []Note
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	return members, seeds, slices.Concat(notes, absent, paired, p.differences(members, q.Baseline, q.By)), nil
+	unlike := p.differences(members, q.Baseline, slices.Concat(q.By, configuring(q.Where)))
+	return members, seeds, slices.Concat(notes, absent, paired, unlike), nil
 }
 
 // Groups yields the groups in plan order. It works each out as it goes, so that
@@ -141,11 +142,13 @@ func (r *Result) Groups() iter.Seq[Group] {
 	}
 }
 
-// groups also yields how many seeds of each group have their runs stored.
-func (r *Result) groups() iter.Seq2[Group, int] {
-	return func(yield func(Group, int) bool) {
+// groups also yields, for each metric, whether a run of the group or of its
+// baseline has a null.
+func (r *Result) groups() iter.Seq2[Group, []bool] {
+	return func(yield func(Group, []bool) bool) {
 		var own, baseline frame
 		var stats statistics
+		nulls := make([]bool, len(r.Query.Metrics))
 		for cell := range r.cells.all() {
 			for from, to := range r.seedSpans() {
 				own.align(r.store, cell, subjectOf, from, to)
@@ -154,8 +157,9 @@ func (r *Result) groups() iter.Seq2[Group, int] {
 					group := r.describe(cell, r.store.seeds[from], place)
 					for m := range group.Stats {
 						group.Stats[m] = stats.compare(own.values(place, m), baseline.values(place, m))
+						nulls[m] = own.sawNull || baseline.sawNull
 					}
-					if !yield(group, own.storedSeeds()) {
+					if !yield(group, nulls) {
 						return
 					}
 				}

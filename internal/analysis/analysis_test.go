@@ -138,6 +138,13 @@ func TestEachPointFindsItsBaseline(t *testing.T) {
 	}
 }
 
+func TestBaselineAtAnotherLoadIsNotedWhenWhereHidesTheLoad(t *testing.T) {
+	s := at.New(t, 3, at.Scenario("A", at.Axis("load", 0.1)), at.Scenario("B", loads))
+	s.Energy = spelled
+	_, notes := aggregate(t, s, query(s, plan.Runs, "scenario", "scenario=B load=0.8", "scenario=A"))
+	wantNotes(t, notes, "in load too: 0.8 against 0.1")
+}
+
 func TestAmbiguousBaselineIsRefused(t *testing.T) {
 	s := at.New(t, 2, at.Scenario("A", at.Axis("window", int64(4), int64(8))), at.Scenario("B"))
 	wantError(t, Check(s.Plan(), query(s, plan.Runs, "scenario window", "", "scenario=A")), "several values of window")
@@ -211,6 +218,10 @@ func TestNotesOnStatistics(t *testing.T) {
 		"one seed":          {[]float64{1}, []float64{2}, "", []string{"one seed gives no interval; run more"}},
 		"a constant":        {[]float64{5, 5}, []float64{7, 9}, "", []string{"seeds change nothing in energy in 1 of 2 groups"}},
 		"a null":            {[]float64{100, 101, 102}, []float64{7, 9, nan}, "", []string{"no value of energy in 1 of 2 groups"}},
+		"only nulls":        {[]float64{100, 101}, []float64{nan, nan}, "", []string{"there is no value of energy in 1 of 2 groups"}},
+		"a baseline's null": {[]float64{100, 101, nan}, []float64{7, 9, 8}, "scenario=B", []string{"some runs have no value of energy,"}},
+		"baseline of 0":     {[]float64{-1, 1}, []float64{7, 9}, "", []string{"is zero, so there is no percent"}},
+		"by a result":       {[]float64{100, 101, 102}, []float64{7, 9, 200}, "energy=..150", []string{"selecting by a result biases"}},
 		"baseline near 0":   {[]float64{-1, 2}, []float64{7, 9}, "", []string{"could be zero"}},
 		"an unknown seed":   {[]float64{100, 101}, []float64{7, 9}, "seed=1,2,3", []string{"no run has seed = 3"}},
 		"an unknown choice": {[]float64{100, 101}, []float64{7, 9}, "policy=B,C", []string{"no run has policy = C; the sweep has A and B"}},
@@ -239,8 +250,9 @@ func TestSamplesAreAveragedWithinASeed(t *testing.T) {
 
 	// A seed that lacks a sample would pull the mean toward the other.
 	s.Lost = func(r at.Run) bool { return r.Seed == 3 && r.Number("boot") == 10 }
-	stats, _ = aggregate(t, s, q)
+	stats, notes = aggregate(t, s, q)
 	wantNear(t, stats["[A]"].Mean.Value, 21.5)
+	wantNotes(t, notes[:1], "each seed that lacks a sample")
 }
 
 func TestAveragedSeriesEndsWithItsShortestRun(t *testing.T) {
@@ -251,6 +263,14 @@ func TestAveragedSeriesEndsWithItsShortestRun(t *testing.T) {
 	stats, _ := aggregate(t, s, query(s, "series", "scenario time_s", "", "scenario=A"))
 	wantNear(t, means(stats), map[string]float64{"[A 0]": 2, "[A 10]": 4, "[B 0]": 3, "[B 10]": 6, "[B 20]": 9})
 	wantNear(t, differences(stats), map[string]float64{"[A 0]": 0, "[A 10]": 0, "[B 0]": 1, "[B 10]": 2, "[B 20]": nan})
+
+	_, notes := aggregate(t, s, query(s, "series", "time_s", "scenario=B", "scenario=C"))
+	wantNotes(t, notes, "scenario = C have no such rows in the series table")
+
+	// At 10 s seed 1 is under the limit, and the mean of the rest would be too high.
+	stats, notes = aggregate(t, s, query(s, "series", "time_s", "scenario=B power=5..", ""))
+	wantNear(t, means(stats), map[string]float64{"[20]": 9})
+	wantNotes(t, notes, "with every seed")
 
 	_, err := Aggregate(t.Context(), s, query(s, "series", "scenario", "", ""))
 	wantError(t, err, "time_s still varies")

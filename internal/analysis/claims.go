@@ -15,6 +15,7 @@ type Outcome struct {
 	Findings []Finding // one for each check
 	Samples  *Samples  // nil unless the sweep has samples
 	Notes    []string  // above all, why it is undecided
+	Missing  bool      // runs that it compares are not stored
 }
 
 // A Finding is what the stored runs say of a check.
@@ -90,6 +91,7 @@ func Judge(ctx context.Context, source Source, claims []spec.Claim) ([]Outcome, 
 
 func (o *Outcome) note(notes []Note) {
 	for _, note := range notes {
+		o.Missing = o.Missing || note.Kind == Missing
 		if !slices.Contains(o.Notes, note.Text) {
 			o.Notes = append(o.Notes, note.Text)
 		}

@@ -15,7 +15,9 @@ type frame struct {
 	places []int32       // those at which every stored run has a row
 	line   map[int32]int // by place: which line of rows is its
 	rows   []int32       // lines as long as runs; none for a missing run
-	buffer []float64
+
+	buffer  []float64 // the latest values
+	sawNull bool      // among their rows
 }
 
 func (f *frame) align(s *store, cell []member, side func(member) point, fromSeed, toSeed int) {
@@ -82,7 +84,7 @@ func (f *frame) alignPlaces() {
 // next call overwrites them.
 func (f *frame) values(place int32, metric int) []float64 {
 	line, ok := f.line[place]
-	f.buffer = f.buffer[:0]
+	f.buffer, f.sawNull = f.buffer[:0], false
 	for start := 0; start < len(f.runs); start += f.members {
 		sum := 0.0
 		for r := start; r < start+f.members; r++ {
@@ -90,20 +92,10 @@ func (f *frame) values(place int32, metric int) []float64 {
 				sum = math.NaN()
 				break
 			}
-			sum += f.store.values[metric][f.rows[line*len(f.runs)+r]]
+			value := f.store.values[metric][f.rows[line*len(f.runs)+r]]
+			sum, f.sawNull = sum+value, f.sawNull || !finite(value)
 		}
 		f.buffer = append(f.buffer, sum/float64(f.members))
 	}
 	return f.buffer
-}
-
-// storedSeeds counts the seeds for which every member has a row.
-func (f *frame) storedSeeds() int {
-	count := 0
-	for runs := range slices.Chunk(f.runs, f.members) {
-		if !slices.ContainsFunc(runs, func(run span) bool { return run.end == run.start }) {
-			count++
-		}
-	}
-	return count
 }

@@ -53,18 +53,34 @@ func (r *Result) missing(ctx context.Context, source Source) ([]Note, error) {
 		return nil, nil
 	}
 	note := notef(Missing, "%d of %s %d runs are missing, and the means leave them out", missing, whose, of)
+	if r.overSamples() {
+		note.Text += ", with each seed that lacks a sample"
+	}
 	if len(r.Query.Baseline) > 0 {
 		note.Text += "; a difference uses the seeds that both sides have"
 	}
 	return []Note{note}, nil
 }
 
+// unrecordedBaseline notes a baseline that has nothing in a detail table.
+func (r *Result) unrecordedBaseline() []Note {
+	lacks := func(m member) bool { return m.baseline != none && !r.store.hasRows(m.baseline) }
+	if r.Query.Table == plan.Runs || !slices.ContainsFunc(r.cells.members, lacks) {
+		return nil
+	}
+	return []Note{notef(Unpaired, "some runs with %s have no such rows in the %s table, so there is no difference from them", r.Query.Baseline, r.Query.Table)}
+}
+
 // filtered notes a selection that keeps some seeds and not others.
-func filtered(q Query) []Note {
+func (r *Result) filtered() []Note {
 	var notes []Note
-	for _, condition := range q.Where {
-		if q.Table == plan.Runs && condition.Column.Output() {
+	for _, condition := range r.Query.Where {
+		switch {
+		case condition.Column.Role != plan.Metric:
+		case r.Query.Table == plan.Runs:
 			notes = append(notes, notef(Filtered, "only the runs with %s count, and selecting by a result biases means and intervals", condition))
+		case len(r.store.seeds) > 1 && !hasColumn(r.Query.By, plan.SeedColumn):
+			notes = append(notes, notef(Filtered, "a row counts only if it has %s with every seed, which biases means and intervals", condition))
 		}
 	}
 	return notes
@@ -72,30 +88,37 @@ func filtered(q Query) []Note {
 
 // survey counts the groups, and notes what is unusual in their statistics.
 func (r *Result) survey() []Note {
-	metrics := len(r.Query.Metrics)
-	nulls, constant, unbounded := make([]int, metrics), make([]int, metrics), make([]int, metrics)
+	counts := func() []int { return make([]int, len(r.Query.Metrics)) }
+	empty, nulls, constant, zero, unbounded := counts(), counts(), counts(), counts(), counts()
 	single := 0
-	for group, seeds := range r.groups() {
+	for group, hasNull := range r.groups() {
 		r.Len++
 		single += count(slices.ContainsFunc(group.Stats, func(s Stat) bool { return s.Mean.N == 1 || s.Difference.N == 1 }))
 		for m, s := range group.Stats {
-			nulls[m] += count(s.Mean.N < seeds)
+			empty[m] += count(hasNull[m] && s.Mean.N == 0)
+			nulls[m] += count(hasNull[m] && s.Mean.N > 0)
 			constant[m] += count(s.Mean.Low == s.Mean.High)
-			unbounded[m] += count(s.Percent.N > 0 && math.IsNaN(s.Percent.Value) || s.Percent.N > 1 && !s.Percent.HasInterval())
+			zero[m] += count(s.Percent.N > 0 && math.IsNaN(s.Percent.Value))
+			unbounded[m] += count(s.Percent.N > 1 && finite(s.Percent.Value) && !s.Percent.HasInterval())
 		}
 	}
 	var notes []Note
-	if len(r.cells.members) > len(r.cells.ends) {
+	if r.overSamples() {
 		notes = append(notes, notef(Sampled, "each seed's value is its mean over the samples, so the intervals show the seeds' noise and not the spread of the samples"))
 	}
 	if single > 0 {
 		notes = append(notes, oneSeed(r.points.plan, r.inGroups(single)))
 	}
 	return slices.Concat(notes,
+		r.noteMetrics(Nulls, empty, "there is no value of %s%s"),
 		r.noteMetrics(Nulls, nulls, "some runs have no value of %s%s, and the means leave them out"),
 		r.noteMetrics(Constant, constant, "seeds change nothing in %s%s, so the interval has no width"),
+		r.noteMetrics(Unbounded, zero, "the baseline's mean of %s is zero%s, so there is no percent"),
 		r.noteMetrics(Unbounded, unbounded, "the baseline's mean of %s could be zero%s, so the percent has no interval"))
 }
+
+// overSamples reports whether some group holds several samples.
+func (r *Result) overSamples() bool { return len(r.cells.members) > len(r.cells.ends) }
 
 // oneSeed advises more seeds only if the sweep has no others to select.
 func oneSeed(p *plan.Plan, where string) Note {

@@ -119,7 +119,7 @@ func (p *points) leftOpen(members []member, candidates []point, matched []plan.C
 
 // differences notes what else sets pairs apart, which a reader would otherwise
 // take to be equal. A baseline that names a scenario is expected to differ in
-// all but the columns shown.
+// all but the columns that are shown or selected on.
 func (p *points) differences(members []member, baseline spec.Selection, shown []plan.Column) []Note {
 	_, byScenario := baseline.Find(plan.ScenarioColumn)
 	var notes []Note

@@ -56,11 +56,13 @@ func (s *store) missing() int {
 	return missing
 }
 
+func (s *store) hasRows(at point) bool {
+	return slices.ContainsFunc(s.spans[s.first[at]:][:len(s.seeds)], func(run span) bool { return run.end > run.start })
+}
+
 // recorded leaves out the members that have no row in a detail table.
 func (s *store) recorded(members []member) ([]member, error) {
-	members = slices.DeleteFunc(members, func(m member) bool {
-		return !slices.ContainsFunc(s.spans[s.first[m.point]:][:len(s.seeds)], func(run span) bool { return run.end > run.start })
-	})
+	members = slices.DeleteFunc(members, func(m member) bool { return !s.hasRows(m.point) })
 	if len(members) == 0 {
 		return nil, absent("the selected runs have no such rows in the %s table; check the selection, and that the sweep records that table", s.table)
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/wattsweep/wattsweep/internal/tabular"
 )
 
-// WriteClaims writes the verdicts in a format. As text, a check shows its
-// weakest comparison, or with all set every one; JSON always has them all.
+// WriteClaims writes the verdicts in a format. It shows the weakest comparisons,
+// or with all set every one; JSON always has them all.
 func WriteClaims(ctx context.Context, w io.Writer, outcomes []analysis.Outcome, format tabular.Format, all bool) error {
 	switch format {
 	case tabular.JSON:
@@ -24,7 +24,7 @@ func WriteClaims(ctx context.Context, w io.Writer, outcomes []analysis.Outcome, 
 		_, err := io.WriteString(w, claimsText(outcomes, all))
 		return err
 	}
-	return claimsTable(outcomes).Write(ctx, w, format)
+	return claimsTable(outcomes, all).Write(ctx, w, format)
 }
 
 func claimsText(outcomes []analysis.Outcome, all bool) string {
@@ -138,11 +138,19 @@ func quantity(check spec.Check) string {
 	if check.Over == "" {
 		return text
 	}
-	rows := slices.DeleteFunc(slices.Clone(check.Where), func(c spec.Condition) bool { return c.Column.Role != plan.Index })
-	if len(rows) == 0 {
-		return fmt.Sprintf("%s (%s over the %s)", text, check.Over, check.Table)
+	return fmt.Sprintf("%s (%s)", text, overRows(check))
+}
+
+// overRows says how a check makes one number of a run's detail rows, if it does.
+func overRows(check spec.Check) string {
+	rows := slices.DeleteFunc(slices.Clone(check.Where), func(c spec.Condition) bool { return !c.Column.Output() })
+	switch {
+	case check.Over == "":
+		return ""
+	case len(rows) == 0:
+		return fmt.Sprintf("%s over the %s", check.Over, check.Table)
 	}
-	return fmt.Sprintf("%s (%s over %s)", text, check.Over, rows)
+	return fmt.Sprintf("%s over %s", check.Over, rows)
 }
 
 func unit(check spec.Check) string {
@@ -153,7 +161,7 @@ func unit(check spec.Check) string {
 }
 
 func sampleLines(s *analysis.Samples) []string {
-	lines := []string{fmt.Sprintf("holds in %s%% of %s (%s); figures above are means over them",
+	lines := []string{fmt.Sprintf("holds in %s%% of %s (%s); numbers above are means over them",
 		rounded(100*s.Share()), plural(len(s.Each), "sample"), counts(s.Tally))}
 	const shown = 3
 	var moving []string
@@ -213,28 +221,4 @@ func plural(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// claimsTable has a row for each claim, with its weakest comparison.
-func claimsTable(outcomes []analysis.Outcome) tabular.Table {
-	t := tabular.Table{Columns: []string{"says", "verdict", "of", "against", "metric", "measure", "claimed", "n", "value", "low", "high"}}
-	sampled := len(outcomes) > 0 && outcomes[0].Samples != nil
-	if sampled {
-		t.Columns = append(t.Columns, "samples", "share")
-	}
-	var rows [][]any
-	for _, o := range outcomes {
-		f := o.Weakest()
-		c := f.Weakest()
-		row := appendEstimate([]any{
-			o.Says, string(o.Verdict), c.Of.String(), c.Against.String(),
-			f.Check.Metric.Name, string(f.Check.Measure), f.Check.Range.String(), c.N,
-		}, c.Estimate)
-		if sampled {
-			row = append(row, len(o.Samples.Each), tabular.Measured{Value: o.Samples.Share(), Decimals: 2})
-		}
-		rows = append(rows, row)
-	}
-	t.Rows = slices.Values(rows)
-	return t
 }

@@ -178,6 +178,12 @@ direction  B saves 3-7%
 |---|---|---|---|---|---|---|--:|--:|--:|--:|
 | B saves 3-7% | direction | B, load=0.8 | A | energy | percent | from -7 to -3 | 3 | -40.0 | -41.2 | -38.8 |
 `)
+	wantText(t, claims(t, saving(t), tabular.Markdown, true), `
+| says | verdict | of | against | metric | measure | claimed | n | value | low | high | comparison_verdict |
+|---|---|---|---|---|---|---|--:|--:|--:|--:|---|
+| B saves 3-7% | direction | B, load=0.1 | A | energy | percent | from -7 to -3 | 3 | -5.0 | -6.2 | -3.8 | holds |
+| B saves 3-7% | direction | B, load=0.8 | A | energy | percent | from -7 to -3 | 3 | -40.0 | -41.2 | -38.8 | direction |
+`)
 	wantJSON(t, claims(t, saving(t), tabular.JSON, false), `[{
 		"says": "B saves 3-7%", "verdict": "direction", "metric": "energy", "measure": "percent",
 		"n": 3, "value": -40, "low": -41.24, "high": -38.76, "notes": [],
@@ -197,7 +203,7 @@ func TestClaimsOverSamples(t *testing.T) {
 	wantText(t, claims(t, s, tabular.Text, false), `
 direction  B saves 3-7%
              B against A: energy -10% (with every seed), claimed from -7 to -3
-             holds in 66.7% of 3 samples (holds 2, direction 1); figures above are means over them
+             holds in 66.7% of 3 samples (holds 2, direction 1); numbers above are means over them
              across samples, B against A: energy goes from -20 to -4%
                it falls with boot (rank correlation -1.00; the samples that hold have 4 to 6)
              note: seeds change nothing in some percents of energy, so the interval has no width
@@ -227,4 +233,30 @@ func TestClaimWithNoRunsIsWrittenInEveryFormat(t *testing.T) {
 			t.Errorf("%s:\n%s", format, got)
 		}
 	}
+}
+
+func TestPastedClaimsSayThatRunsAreMissing(t *testing.T) {
+	s := saving(t)
+	s.Lost = func(r at.Run) bool { return r.Seed == 3 }
+	for _, format := range []tabular.Format{tabular.Markdown, tabular.LaTeX} {
+		if got := claims(t, s, format, false); !strings.Contains(got, "Runs are missing for 1 of 1 claim") {
+			t.Errorf("%s:\n%s", format, got)
+		}
+	}
+}
+
+func TestClaimsTableTellsAPeakFromAMean(t *testing.T) {
+	s := at.New(t, 2, at.Scenario("A"))
+	s.Power = func(at.Run) []float64 { return []float64{1, 5, 9} }
+	read, err := s.Claims(`claim = [{ says = "Low", check = [
+		{ table = "series", metric = "power", time_s = { max = 10 }, over_time = "max", value = { max = 6 } }] }]`)
+	check(t, err)
+	outcomes, err := analysis.Judge(t.Context(), s, read)
+	check(t, err)
+	var out strings.Builder
+	check(t, WriteClaims(t.Context(), &out, outcomes, tabular.CSV, false))
+	wantText(t, out.String(), `
+says,verdict,of,against,metric,measure,claimed,n,value,low,high,rows
+Low,holds,,,power,value,at most 6,2,5,5,5,max over time_s at most 10
+`)
 }

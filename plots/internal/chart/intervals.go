@@ -53,7 +53,7 @@ func (l *layout) band(f *frame, style Style, points []Point) {
 			upper, lower = append(upper, high), append(lower, low)
 		}
 		if len(upper) == 1 {
-			l.whiskers(f, style.color, points[start], 0)
+			l.whiskers(f, whiskerPen(style.color), points[start], 0)
 		} else if len(upper) > 1 {
 			slices.Reverse(lower)
 			l.polygon(f.shade(style), pen{}, append(upper, lower...))
@@ -61,13 +61,14 @@ func (l *layout) band(f *frame, style Style, points []Point) {
 	}
 }
 
-func (l *layout) whiskers(f *frame, c color.NRGBA, p Point, shift float64) {
+func whiskerPen(c color.NRGBA) pen { return pen{color: c, width: 0.6} }
+
+func (l *layout) whiskers(f *frame, pen pen, p Point, shift float64) {
 	whisker := func(from, to, tip xy, whole bool) {
 		if math.Hypot(to.x-from.x, to.y-from.y) < 0.5 {
 			return
 		}
 		from.x, to.x = from.x+shift, to.x+shift
-		pen := pen{color: c, width: 0.6}
 		l.line(pen, from, to)
 		ends := []xy{to, from}
 		if !whole {

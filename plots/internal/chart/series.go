@@ -222,7 +222,7 @@ func (l *layout) dots(f *frame, s Series, shift float64) {
 		place := f.at(p.X.At, p.Y.At)
 		if key := [2]int{int(place.x / cell), int(place.y / cell)}; !seen[key] {
 			seen[key] = true
-			l.whiskers(f, translucent(s.Style.color, 130), p, shift)
+			l.whiskers(f, whiskerPen(translucent(s.Style.color, 130)), p, shift)
 			l.marker(s.Style, xy{place.x + shift, place.y}, radius)
 		}
 	}
@@ -250,7 +250,8 @@ func (l *layout) bars(f *frame) {
 			if placed[p.X.At]++; p.drawable() {
 				end, base := f.at(p.X.At, p.Y.At), f.at(p.X.At, 0)
 				l.bar(s.Style, box{end.x + shift - 0.44*width, end.y, end.x + shift + 0.44*width, base.y})
-				l.whiskers(f, ink, p, shift)
+				l.whiskers(f, pen{color: paper, width: 1.5}, p, shift) // sets them off from a dark bar
+				l.whiskers(f, whiskerPen(ink), p, shift)
 			}
 		}
 	}

@@ -52,11 +52,11 @@ func Make(ctx context.Context, source analysis.Source, keys spec.Figure) (*Figur
 		switch note.Kind {
 		case analysis.Missing:
 			f.Warnings, f.Chart.Warnings = append(f.Warnings, text), append(f.Chart.Warnings, sentence(text))
-		case analysis.Absent, analysis.Unpaired, analysis.Unlike, analysis.Nulls:
+		case analysis.Absent, analysis.Unpaired, analysis.Unlike, analysis.Nulls, analysis.Filtered:
 			f.Warnings, f.Chart.Notes = append(f.Warnings, text), append(f.Chart.Notes, sentence(text))
 		case analysis.Unbounded:
 			if keys.Percent {
-				f.Chart.Notes = append(f.Chart.Notes, "A percent has no interval where the baseline could be zero.")
+				f.Chart.Notes = append(f.Chart.Notes, sentence(text))
 			}
 		}
 	}
@@ -98,6 +98,9 @@ func (d *data) caption() []string {
 	if d.X.Name == "time_s" && d.mostSeeds > 1 {
 		notes = append(notes, "A curve ends with its shortest run.")
 	}
+	if d.xKey < 0 && d.Table.Name != plan.Runs && d.mostSeeds > 1 {
+		notes = append(notes, "A dot averages the same row of each seed's run; select a seed to see single rows.")
+	}
 	if d.levels {
 		notes = append(notes, "A level line is for runs that have no "+midSentence(label(d.X))+".")
 	}
@@ -136,8 +139,18 @@ func (d *data) seedNote() string {
 	switch {
 	case !d.spread:
 		return seeds + ", which all give the same values."
-	case d.kind() == chart.Line:
+	case d.banded():
 		return seeds + "; bands are 95% confidence intervals."
 	}
 	return seeds + "; whiskers are 95% confidence intervals."
+}
+
+// banded reports whether intervals are bands, which take a line of two points.
+func (d *data) banded() bool {
+	for _, t := range d.tracks {
+		if d.kind() == chart.Line && (len(t.x) > 1 || d.levels) {
+			return true
+		}
+	}
+	return false
 }

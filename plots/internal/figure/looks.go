@@ -129,7 +129,7 @@ func palette(p *plan.Plan, column plan.Column, shown []any) (style func(any) cha
 		}
 		slices.SortFunc(values, compareValues)
 	} else if column.Role == plan.Slot {
-		values = likeScenarios(p, column, values)
+		values = placePolicies(p, column, values)
 	}
 	return func(value any) chart.Style {
 		i := slices.Index(values, value)
@@ -167,23 +167,26 @@ func planValues(p *plan.Plan, column plan.Column) []any {
 	return values
 }
 
-// likeScenarios moves each policy to the place of the scenario that bears its
-// name, if one does, so that the two look the same. Nulls fill the gaps.
-func likeScenarios(p *plan.Plan, slot plan.Column, policies []any) []any {
+// placePolicies gives a policy the place of the scenario that bears its name, so
+// that the two look the same, or else its place among the slot's choices, so that
+// it looks the same in every sweep. Nulls fill the gaps.
+func placePolicies(p *plan.Plan, slot plan.Column, policies []any) []any {
 	scenarios := planValues(p, plan.Column{Name: plan.ScenarioColumn})
-	placed := make([]any, max(len(scenarios), len(policies)))
-	var others []any
-	for _, policy := range policies {
+	placed := make([]any, max(len(scenarios), len(slot.Choices), len(policies)))
+	asScenario := func(policy any) int {
 		name := badinput.Fold(bareValue(slot, policy))
-		i := slices.IndexFunc(scenarios, func(scenario any) bool { return badinput.Fold(plan.Format(scenario)) == name })
-		if i >= 0 && placed[i] == nil {
-			placed[i] = policy
-		} else {
-			others = append(others, policy)
-		}
+		return slices.IndexFunc(scenarios, func(scenario any) bool { return badinput.Fold(plan.Format(scenario)) == name })
 	}
-	for _, policy := range others {
-		placed[slices.Index(placed, nil)] = policy
+	asDeclared := func(policy any) int {
+		return slices.IndexFunc(slot.Choices, func(c plan.Choice) bool { return c.Name == policy })
+	}
+	anywhere := func(any) int { return slices.Index(placed, nil) }
+	for _, place := range []func(any) int{asScenario, asDeclared, anywhere} {
+		for _, policy := range policies {
+			if i := place(policy); i >= 0 && placed[i] == nil && !slices.Contains(placed, policy) {
+				placed[i] = policy
+			}
+		}
 	}
 	return placed
 }

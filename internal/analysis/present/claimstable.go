@@ -1,0 +1,79 @@
+package present
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/wattsweep/wattsweep/internal/analysis"
+	"github.com/wattsweep/wattsweep/internal/spec"
+	"github.com/wattsweep/wattsweep/internal/tabular"
+)
+
+// claimsTable has a row for each claim's weakest comparison, or for all of them.
+func claimsTable(outcomes []analysis.Outcome, all bool) tabular.Table {
+	t := tabular.Table{Columns: []string{"says", "verdict", "of", "against", "metric", "measure", "claimed", "n", "value", "low", "high"}}
+	detailed := slices.ContainsFunc(outcomes, readsDetail)
+	if detailed {
+		t.Columns = append(t.Columns, "rows")
+	}
+	sampled := len(outcomes) > 0 && outcomes[0].Samples != nil
+	if sampled {
+		t.Columns = append(t.Columns, "samples", "share")
+	}
+	if all {
+		t.Columns = append(t.Columns, "comparison_verdict")
+	}
+	var rows [][]any
+	incomplete := 0
+	for _, o := range outcomes {
+		if o.Missing {
+			incomplete++
+		}
+		for _, c := range listed(o, all) {
+			row := appendEstimate([]any{
+				o.Says, string(o.Verdict), c.Of.String(), c.Against.String(),
+				c.check.Metric.Name, string(c.check.Measure), c.check.Range.String(), c.N,
+			}, c.Estimate)
+			if detailed {
+				row = append(row, overRows(c.check))
+			}
+			if sampled {
+				row = append(row, len(o.Samples.Each), tabular.Measured{Value: o.Samples.Share(), Decimals: 2})
+			}
+			if all {
+				row = append(row, string(c.Verdict))
+			}
+			rows = append(rows, row)
+		}
+	}
+	if t.Rows = slices.Values(rows); incomplete > 0 {
+		t.Caveat = fmt.Sprintf("Runs are missing for %d of %s, and the numbers leave them out.", incomplete, plural(len(outcomes), "claim"))
+	}
+	return t
+}
+
+func readsDetail(o analysis.Outcome) bool {
+	return slices.ContainsFunc(o.Findings, func(f analysis.Finding) bool { return f.Check.Over != "" })
+}
+
+// A listing is a comparison with the check that makes it.
+type listing struct {
+	analysis.Comparison
+	check spec.Check
+}
+
+func listed(o analysis.Outcome, all bool) []listing {
+	if f := o.Weakest(); !all {
+		return []listing{{f.Weakest(), f.Check}}
+	}
+	var listings []listing
+	for _, f := range o.Findings {
+		if len(f.Comparisons) == 0 {
+			listings = append(listings, listing{f.Weakest(), f.Check})
+		}
+		for _, c := range f.Comparisons {
+			listings = append(listings, listing{c, f.Check})
+		}
+	}
+	return listings
+}
