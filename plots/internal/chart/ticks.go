@@ -124,7 +124,7 @@ func (s scale) logTicks() [][]tick {
 		return ticks
 	}
 	var candidates [][]tick
-	if s.high-s.low < 3 {
+	if s.high-s.low < 4 {
 		candidates = append(candidates, build(1, 1, 2, 5), build(1, 1, 3))
 	}
 	for _, every := range []int{1, 2, 3, 5, 10, 20, 50, 100, 200} {
