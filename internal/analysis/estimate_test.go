@@ -136,5 +136,8 @@ func TestRanksShareTies(t *testing.T) {
 
 func TestChanceOfACorrelation(t *testing.T) {
 	// Tables give 0.632 as the 5% point for ten pairs.
-	wantNear(t, []float64{chance(0.632, 10), chance(-0.632, 10), chance(0, 10), chance(1, 10)}, []float64{0.05, 0.05, 1, 0})
+	ten := []float64{0, 1, 2, 3, 4, 5, 6, 7, 8, 9}
+	wantNear(t, []float64{byChance(0.632, ten), byChance(-0.632, ten), byChance(0, ten), byChance(1, ten)}, []float64{0.05, 0.05, 1, 0})
+	// Two of the twenty ways to pick three of six part them perfectly.
+	wantNear(t, byChance(0.878, []float64{0, 0, 0, 1, 1, 1}), 0.1)
 }

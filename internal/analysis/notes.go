@@ -106,6 +106,9 @@ func (r *Result) survey() []Note {
 	if r.overSamples() {
 		notes = append(notes, notef(Sampled, "each seed's value is its mean over the samples, so the intervals show the seeds' noise and not the spread of the samples"))
 	}
+	if i := slices.IndexFunc(r.Query.By, func(c plan.Column) bool { return c.Sampled }); i >= 0 && r.overSamples() {
+		notes = append(notes, notef(Sampled, "each value of %s has its own samples, so the groups may differ in the other drawn parameters too", r.Query.By[i].Name))
+	}
 	if single > 0 {
 		notes = append(notes, oneSeed(r.points.plan, r.inGroups(single)))
 	}

@@ -123,7 +123,8 @@ func (p *points) drivers(readings []reading, grades map[int64]grade) []Driver {
 	}
 	measure = ranks(measure)
 	var drivers []Driver
-	var drawn [][]any // by driver
+	var drawn [][]any     // by driver
+	var chances []float64 // by driver
 	tests := 0
 	for _, column := range p.plan.Tables[0].Columns {
 		if !column.Sampled {
@@ -132,25 +133,33 @@ func (p *points) drivers(readings []reading, grades map[int64]grade) []Driver {
 		key, values := cmp.Or(column.Key, column.Name), p.drawn(column, readings)
 		if same := slices.IndexFunc(drawn, func(other []any) bool { return slices.Equal(other, values) }); same >= 0 {
 			drivers[same].Keys = append(drivers[same].Keys, key)
-		} else if d, tried := correlate(values, measure); tried > 0 {
+		} else if d, chance, tried := correlate(values, measure); tried > 0 {
 			d.Keys = []string{key}
 			d.HoldsFrom, d.HoldsTo = holdingSpan(values, readings, grades)
-			drivers, drawn, tests = append(drivers, d), append(drawn, values), tests+tried
+			drivers, drawn, chances = append(drivers, d), append(drawn, values), append(chances, chance)
+			tests += tried
 		}
 	}
-	for i, d := range drivers {
+	for i := range drivers {
 		// Of many parameters that do nothing, one would often pass a test of its own.
-		drivers[i].Clear = chance(d.Correlation, len(readings))*float64(tests) < 0.05
+		drivers[i].Clear = chances[i]*float64(tests) < 0.05
 	}
 	slices.SortStableFunc(drivers, func(a, b Driver) int { return cmp.Compare(math.Abs(b.Correlation), math.Abs(a.Correlation)) })
 	return drivers
 }
 
-// chance returns how often n unrelated pairs would correlate as strongly.
-func chance(correlation float64, n int) float64 {
-	freedom := float64(n - 2)
+// byChance returns how often x would correlate as strongly with something
+// unrelated. The t test alone takes a perfect order of three samples for
+// certain, though two of their six orders are perfect.
+func byChance(correlation float64, x []float64) float64 {
+	orders, seen := 1.0, map[float64]float64{}
+	for i, value := range x {
+		seen[value]++
+		orders *= float64(i+1) / seen[value]
+	}
+	freedom := float64(len(x) - 2)
 	t := math.Abs(correlation) * math.Sqrt(freedom/(1-correlation*correlation))
-	return 2 * distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(t)
+	return 2 * max(distuv.StudentsT{Sigma: 1, Nu: freedom}.Survival(t), 1/orders)
 }
 
 // drawn returns a column's value in each reading, from the side in which it varies.
@@ -170,9 +179,9 @@ func (p *points) drawn(column plan.Column, readings []reading) []any {
 }
 
 // correlate ranks numbers against a measure's ranks. For anything else, it
-// finds the value that stands out most from the rest. It also counts the
-// correlations that it chose among.
-func correlate(values []any, measure []float64) (best Driver, tried int) {
+// finds the value that stands out most from the rest. It also returns how often
+// chance would do as well, and how many correlations it chose among.
+func correlate(values []any, measure []float64) (best Driver, chance float64, tried int) {
 	x := make([]float64, len(values))
 	try := func(is any) {
 		r := stat.Correlation(ranks(x), measure, nil)
@@ -181,6 +190,7 @@ func correlate(values []any, measure []float64) (best Driver, tried int) {
 		}
 		if tried++; tried == 1 || math.Abs(r) > math.Abs(best.Correlation)+1e-12 {
 			best = Driver{Is: is, Correlation: max(-1, min(1, r))}
+			chance = byChance(best.Correlation, x)
 		}
 	}
 	numbers := true
@@ -191,7 +201,7 @@ func correlate(values []any, measure []float64) (best Driver, tried int) {
 	}
 	if numbers {
 		try(nil)
-		return best, tried
+		return best, chance, tried
 	}
 	for i, is := range values {
 		if _, isNumber := spec.Number(is); is != nil && !isNumber && slices.Index(values, is) == i {
@@ -201,7 +211,7 @@ func correlate(values []any, measure []float64) (best Driver, tried int) {
 			try(is)
 		}
 	}
-	return best, tried
+	return best, chance, tried
 }
 
 // ranks gives equal values the mean of their ranks.

@@ -90,3 +90,31 @@ func TestNoiseSeldomNamesADriver(t *testing.T) {
 		t.Errorf("a parameter that does nothing was named in %.3f of trials, want 0.05 at most", share)
 	}
 }
+
+func TestFewSamplesNameNoDriver(t *testing.T) {
+	// By chance, 2 of the 24 orders of four samples are perfect, and 2 of the 120 of five.
+	for n, clear := range map[int]bool{3: false, 4: false, 5: true} {
+		var rows [][]any
+		for i := range n {
+			rows = append(rows, []any{float64(i)})
+		}
+		s := at.New(t, 2, at.Scenario("A", at.Samples([]string{"boot"}, rows...)))
+		s.Energy = slowBoot
+		if d := outcome(t, s, `metric = "energy"; value = { max = 0 }`).Samples.Drivers[0]; d.Clear != clear {
+			t.Errorf("%d samples: %+v", n, d)
+		}
+	}
+}
+
+func TestGroupsOfDifferentSamplesAreNoted(t *testing.T) {
+	s := sampled(t, 1, slowBoot)
+	for by, want := range map[string][]string{
+		"scenario":      {"mean over the samples"},
+		"scenario draw": {"mean over the samples", "differ in the other drawn parameters"},
+	} {
+		q := query(s, "runs", by, "", "")
+		q.OverSamples = true
+		_, notes := aggregate(t, s, q)
+		wantNotes(t, notes, want...)
+	}
+}

@@ -20,6 +20,7 @@ func figureTables() []plan.Table {
 			{Name: "scenario", Role: plan.Key, Type: plan.String, Choices: []plan.Choice{{Name: "A"}, {Name: "B"}}},
 			{Name: "seed", Role: plan.Key, Type: plan.Int},
 			{Name: "poisson_load", Key: "poisson.load", Role: plan.Param, Type: plan.Float},
+			{Name: "drawn", Key: "drawn", Role: plan.Param, Type: plan.String, Sampled: true},
 			metric("energy_kwh", "kWh"), metric("idle_kwh", "kWh"), metric("wait_s", "s"),
 		}},
 		{Name: "series", Columns: []plan.Column{{Name: "time_s", Role: plan.Index, Type: plan.Float}, metric("power_kw", "kW")}},
@@ -39,6 +40,7 @@ func TestFigureDefaults(t *testing.T) {
 	for keys, kind := range map[string]string{
 		`x = "poisson.load"`:                   spec.Line,
 		`x = "scenario"; by = "scenario"`:      spec.Bar,
+		`x = "drawn"`:                          spec.Scatter,
 		`x = "seed"`:                           spec.Scatter,
 		`x = "wait_s"`:                         spec.Scatter,
 		`x = "wait_s"; along = "poisson_load"`: spec.Line,

@@ -115,7 +115,7 @@ func (r *figureReader) choice(key, text string, choices ...string) string {
 
 func (r *figureReader) defaultKind() string {
 	switch {
-	case !numeric(r.X):
+	case !numeric(r.X) && !r.X.Sampled:
 		return Bar
 	case r.X.Role == plan.Metric && len(r.Along) == 0, r.X.Role == plan.Key, r.X.Sampled:
 		return Scatter

@@ -197,13 +197,13 @@ direction  B saves 3-7%
 }
 
 func TestClaimsOverSamples(t *testing.T) {
-	samples := at.Samples([]string{"boot"}, []any{4.0}, []any{6.0}, []any{20.0})
+	samples := at.Samples([]string{"boot"}, []any{4.0}, []any{6.0}, []any{20.0}, []any{5.0}, []any{15.0})
 	s := at.New(t, 2, at.Scenario("A", samples), at.Scenario("B", samples))
 	s.Energy = func(r at.Run) float64 { return map[string]float64{"A": 100, "B": 100 - r.Number("boot")}[r.Scenario] }
 	wantText(t, claims(t, s, tabular.Text, false), `
 direction  B saves 3-7%
              B against A: energy -10% (with every seed), claimed from -7 to -3
-             holds in 66.7% of 3 samples (holds 2, direction 1); numbers above are means over them
+             holds in 60% of 5 samples (holds 3, direction 2); numbers above are means over them
              across samples, B against A: energy goes from -20 to -4%
                it falls with boot (rank correlation -1.00; the samples that hold have 4 to 6)
              note: seeds change nothing in some percents of energy, so the interval has no width
@@ -213,13 +213,15 @@ direction  B saves 3-7%
 	var got []map[string]json.RawMessage
 	check(t, json.Unmarshal([]byte(claims(t, s, tabular.JSON, false)), &got))
 	for key, want := range map[string]string{
-		"samples":    "3",
-		"share":      "0.667",
-		"verdicts":   `{"holds": 2, "direction": 1}`,
+		"samples":    "5",
+		"share":      "0.6",
+		"verdicts":   `{"holds": 3, "direction": 2}`,
 		"parameters": `[{"keys": ["boot"], "correlation": -1, "clear": true, "holds_from": 4, "holds_to": 6}]`,
 		"by_sample": `[{"sample": 1, "verdict": "holds", "n": 2, "value": -4, "low": -4, "high": -4},
 			{"sample": 2, "verdict": "holds", "n": 2, "value": -6, "low": -6, "high": -6},
-			{"sample": 3, "verdict": "direction", "n": 2, "value": -20, "low": -20, "high": -20}]`,
+			{"sample": 3, "verdict": "direction", "n": 2, "value": -20, "low": -20, "high": -20},
+			{"sample": 4, "verdict": "holds", "n": 2, "value": -5, "low": -5, "high": -5},
+			{"sample": 5, "verdict": "direction", "n": 2, "value": -15, "low": -15, "high": -15}]`,
 	} {
 		wantJSON(t, string(got[0][key]), want)
 	}

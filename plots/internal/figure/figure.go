@@ -101,6 +101,9 @@ func (d *data) caption() []string {
 	if d.xKey < 0 && d.Table.Name != plan.Runs && d.mostSeeds > 1 {
 		notes = append(notes, "A dot averages the same row of each seed's run; select a seed to see single rows.")
 	}
+	if d.X.Sampled {
+		notes = append(notes, "Each point is one sample, with its own draw of every sampled parameter.")
+	}
 	if d.levels {
 		notes = append(notes, "A level line is for runs that have no "+midSentence(label(d.X))+".")
 	}
