@@ -5,7 +5,11 @@ package policies
 import (
 	"fmt"
 	"math"
+	"os"
+	"strings"
 	"testing"
+
+	"github.com/wattsweep/wattsweep/engine"
 )
 
 // means returns each metric's mean over seeds 1 to 100.
@@ -70,5 +74,48 @@ func TestWiderGAWindowsPredictWorse(t *testing.T) {
 	t.Logf("lastideal: %.2f hosts", m["target_error_hosts"])
 	if got := m["target_error_hosts"]; !(math.Abs(got-1) <= 0.1) {
 		t.Errorf("repeating the last Z errs by %v hosts, want 1.0", got)
+	}
+}
+
+// The published row is what the simulator of Gaussier, Glesser, Reis and Trystram stored
+// for this log. The others come from an independent implementation of the same rules.
+func TestQueuesOnRealLogs(t *testing.T) {
+	const kth, nasa, llnl = "KTH-SP2-filtered.swf", "NASA-iPSC-1993-3.1-cln.swf.gz", "LLNL-Atlas-2006-2.1-cln.swf"
+	logs := map[string]engine.File{}
+	for _, name := range []string{kth, nasa, llnl} {
+		data, err := os.ReadFile("../../shared/data/swf/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		logs[name] = engine.NewFile(name, data)
+	}
+	for _, c := range []struct {
+		log, queue           string
+		processors           int
+		jobs, wait, slowdown float64
+		share                float64
+	}{
+		{kth, "easy", 100, 28481, 6837, 92.58, 0.015}, // published
+		{kth, "easy", 100, 28481, 6887.65, 92.788, 0.005},
+		{kth, "fcfs", 100, 28481, 354002.32, 6818.585, 0},
+		{nasa, "fcfs", 128, 18066, 8.0813, 1.0262, 0},
+		{llnl, "easy", 9216, 36600, 28.014, 1.9845, 0.005},
+		{llnl, "fcfs", 9216, 36600, 73.887, 4.4802, 0},
+	} {
+		for _, cores := range []int{1, 4, c.processors} {
+			t.Run(fmt.Sprint(c.log, " ", c.queue, " on hosts of ", cores), func(t *testing.T) {
+				m := computeKeys{
+					"workload": "trace", "trace.file": logs[c.log], "queue": c.queue, "provision": "always_on",
+					"hosts": c.processors / cores, "host_cores": cores, "host_memory_mb": 1_000_000_000,
+				}.run(t, 1).metrics
+				t.Logf("wait %.4f s, slowdown %.4f", m["wait_mean_s"], m["slowdown_mean"])
+				m.near(t, 0, computeRow{"jobs": c.jobs})
+				for name, want := range map[string]float64{"wait_mean_s": c.wait, "slowdown_mean": c.slowdown} {
+					_, decimals, _ := strings.Cut(fmt.Sprint(want), ".")
+					lastDigit := 0.5 * math.Pow10(-len(decimals)) / want
+					m.near(t, max(c.share, lastDigit), computeRow{name: want})
+				}
+			})
+		}
 	}
 }
