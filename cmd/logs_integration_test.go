@@ -118,6 +118,36 @@ func TestRealLogsQuirks(t *testing.T) {
 	}
 }
 
+// The first row is what the simulator of Gaussier, Glesser, Reis and Trystram
+// stored for its log. The others are from an independent implementation.
+func TestBackfillingOnArchiveLogs(t *testing.T) {
+	const kth, nasa, atlas = "KTH-SP2-filtered.swf", "NASA-iPSC-1993-3.1-cln.swf.gz", "LLNL-Atlas-2006-2.1-cln.swf"
+	for _, c := range []struct {
+		log, queue, shapes string // shapes divide the same processors into hosts
+		wait, slowdown     string
+		share              float64 // of error, or 0 for every digit given
+	}{
+		{kth, "easy", "hosts = [100, 25]\nhost_cores = [1, 4]", "6837", "92.58", 0.015},
+		{kth, "easy", "hosts = [10, 1]\nhost_cores = [10, 100]", "6887.65", "92.788", 0.005},
+		{kth, "fcfs", "hosts = [100, 25]\nhost_cores = [1, 4]", "354002.32", "6818.585", 0},
+		{nasa, "fcfs", "hosts = [128, 16]\nhost_cores = [1, 8]", "8.0813", "1.0262", 0},
+		{atlas, "easy", "hosts = [1152, 72]\nhost_cores = [8, 128]", "28.014", "1.9845", 0.005},
+		{atlas, "fcfs", "hosts = [1152, 72]\nhost_cores = [8, 128]", "73.887", "4.4802", 0},
+	} {
+		d := newDesk(t, nil)
+		d.run(statusDone, fmt.Sprintf("model = 'compute'\n[params]\nworkload = 'trace'\ntrace.file = %q\nprovision = 'always_on'\nqueue = %q\nzip = [['hosts', 'host_cores']]\n%s",
+			d.realFile("swf/"+c.log), c.queue, c.shapes))
+		for metric, want := range map[string]string{"wait_mean_s": c.wait, "slowdown_mean": c.slowdown} {
+			_, decimals, _ := strings.Cut(want, ".")
+			within := max(c.share*d.number(want), math.Pow10(-len(decimals))/2)
+			got := d.column("runs", metric).Numbers
+			if len(got) != 2 || got[0] != got[1] || math.Abs(got[0]-d.number(want)) > within {
+				t.Errorf("%s under %s: %s is %v, want %s twice", c.log, c.queue, metric, got, want)
+			}
+		}
+	}
+}
+
 // The mapreduce model's tests count the maps.
 func TestRealSWIMLogs(t *testing.T) {
 	for name, want := range map[string][2]int{"FB-2009": {5_894, 4_448}, "FB-2010": {24_442, 8_324}} {
