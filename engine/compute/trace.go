@@ -130,9 +130,14 @@ func (r *replay) Outline(site *Site, note func(string)) (Outline, error) {
 		scale, shake       float64
 	}
 	key := outlineKey{r.key(), int(jobs[0].ID), len(jobs), site.hosts, site.capacity, r.TimeScale, r.Shake}
-	return engine.Parse(r.File, key, func(io.Reader) (Outline, error) {
+	outline, err := engine.Parse(r.File, key, func(io.Reader) (Outline, error) {
 		return r.outline(log, jobs), r.checkFit(log, jobs, site)
 	})
+	lastArrival := r.scaled(jobs[len(jobs)-1].Submit - jobs[0].Submit)
+	if warning := log.ThinEnd(len(jobs), lastArrival.Seconds(), outline.Span.Seconds()); warning != "" {
+		note(r.File.Name() + ": " + warning)
+	}
+	return outline, err
 }
 
 func (r *replay) tell(log *jobLog, jobs []Job, note func(string)) {

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -111,5 +112,20 @@ func TestReplaysShareOneReadingOfALog(t *testing.T) {
 	b, errB := second.log()
 	if errA != nil || errB != nil || a.Log != b.Log {
 		t.Errorf("the log was read twice: %v, %v", errA, errB)
+	}
+}
+
+func TestACutThatLeavesALongTailIsNoted(t *testing.T) {
+	var log strings.Builder
+	log.WriteString("submit_s,duration_s,cores\n")
+	for i := range 1000 {
+		fmt.Fprintf(&log, "%d,100,1\n", 1700000000+i)
+	}
+	for to, thin := range map[float64]bool{101: true, 1000: false} {
+		r, notes := replayOf(log.String()), ""
+		r.To = &to
+		if _, err := r.Outline(replaySite(1, 1, 1), func(n string) { notes += n }); err != nil || strings.Contains(notes, "no job arrives in the last 50%") != thin {
+			t.Errorf("to %v s: %v: %s", to, err, notes)
+		}
 	}
 }

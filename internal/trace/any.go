@@ -54,13 +54,18 @@ func ReadAny(name string, r io.Reader, columns string) (Contents, error) {
 		if (has(hasAll("load")) || has(hasAll("watts"))) && !has(hasAll("cores")) {
 			return c, missingHeader(t, []string{"load", "watts"})
 		}
+		if !has(hasAll("submit_s")) && !has(hasAll("duration_s")) && !has(hasAll("cores")) {
+			first := t.head()[0]
+			return c, t.errorf(first.number, "the file starts with %s, and is no job log, SWIM log, curve or series of times and values. "+
+				"A CSV of jobs needs the columns submit_s, duration_s and cores; %s", quote(first.text), mapColumnsHint)
+		}
 	}
 	c.Log, err = parseLog(t, LogOptions{Columns: columns})
 	return c, err
 }
 
-// isSWIM reports whether the file starts with a name and five numbers. With a
-// header above them, those could be any table.
+// isSWIM reports whether the file starts with a name and five numbers, of which
+// one may be damaged. With a header above them, those could be any table.
 func isSWIM(t text) bool {
 	tab, err := findSWIM(t)
 	if err != nil {
@@ -69,7 +74,7 @@ func isSWIM(t text) bool {
 	for _, l := range t.head() {
 		cells := split(l.text, tab.separator)
 		if l.number == tab.start.number {
-			return countNumbers(cells) >= len(swimColumns)-1 && !looksLikeDate(cells[0])
+			return countNumbers(cells) >= len(swimColumns)-2 && !looksLikeDate(cells[0])
 		}
 		if !isComment(l.text) && filled(cells) >= len(swimColumns) && tab.separator != ' ' {
 			break

@@ -106,12 +106,14 @@ func (l *Log) Stats() Stats {
 	return s
 }
 
+// In a log of fewer jobs, long gaps are ordinary.
+const fewestToJudge = 100
+
 // ThinStart returns when the bulk of a log begins, if a few stragglers stretch
 // it far before then, and a warning. Sacct lists every job that ran in the period
 // asked for, so those that were submitted long before come without their peers.
 func (l *Log) ThinStart() (seconds float64, warning string) {
-	const fewest = 100 // in a shorter log, long gaps are ordinary
-	if len(l.Jobs) < fewest {
+	if len(l.Jobs) < fewestToJudge {
 		return 0, ""
 	}
 	// The bulk begins after the last long gap among the first 2% of the jobs.
@@ -126,6 +128,17 @@ func (l *Log) ThinStart() (seconds float64, warning string) {
 	}
 	return seconds, fmt.Sprintf("only %d of %d jobs arrive in the first %.0f%% of the log; if the cluster was not that idle, savings are overstated, and trace.from_s = %.0f leaves that part out",
 		stragglers, len(l.Jobs), 100*seconds/span, seconds)
+}
+
+// ThinEnd warns if a few long jobs stretch a replay far past its last arrival,
+// when the real cluster went on with work that the log does not hold. Times
+// count from the first arrival. A log with no dates may be a batch, and is whole.
+func (l *Log) ThinEnd(jobs int, lastArrival, lastEnd float64) (warning string) {
+	if jobs < fewestToJudge || l.Start.IsZero() || lastEnd-lastArrival <= lastEnd/5 {
+		return ""
+	}
+	return fmt.Sprintf("no job arrives in the last %.0f%% of the replay, while long ones finish; if the cluster took new work then, savings are overstated, and a longer period lessens that",
+		100*(lastEnd-lastArrival)/lastEnd)
 }
 
 // usage is an amount that changes over time.

@@ -47,6 +47,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"joined":         "load,watts\n0,70\n\ufeffload,watts\n0.5,120.5\n1,1400\n",
 		"comments":       "load,watts\n# a 5\" disk, and more\n\n#\n0,70\n# 0.2,99\n#old\n0.5,120.5\n1,1400\n#",
 		"names with #":   "run,load,watts\n#1,0,70\n#2,0.5,120.5\n#3,1,1400\n",
+		"one column":     "\"load,\"\"watts\"\"\"\n\"0,\"\"70\"\"\"\n\n\"0.5,120.5\"\n\"1,1400\"\n",
 		"NumPy":          "# load,watts\n0,70\n0.5,120.5\n1,1400\n",
 	} {
 		got, err := ReadPowerCurve("f", strings.NewReader(file))
@@ -140,5 +141,17 @@ func TestSWIM(t *testing.T) {
 	} {
 		_, err := ReadSWIM("f", strings.NewReader(c.file))
 		refused(t, err, c.want)
+	}
+}
+
+func TestAFileOfUnknownKind(t *testing.T) {
+	for file, want := range map[string]string{
+		"time,EUR/MWh\n":                         "f:1: the file starts with \"time,EUR/MWh\", and is no job log",
+		"Created,CPUs\n1,2\n":                    "map other names with trace.columns",
+		"submit_s,cores\n1,2\n":                  `lacks "duration_s"`,
+		"a\tNaN\t1\t1\t2\t3\nb\t1\t1\t1\t2\t3\n": `f:1: "submit second" is "NaN"`,
+	} {
+		_, err := ReadAny("f", strings.NewReader(file), "")
+		refused(t, err, want)
 	}
 }

@@ -74,8 +74,12 @@ func (l *Log) readCSV(t text, columns string) error {
 	if err := jobs.each(func(r *row) { jobs.read(r, l) }); err != nil {
 		return err
 	}
-	if jobs.mapped && jobs.numbers && areSpreadsheetDays(l.Jobs) {
-		return t.errorf(l.Jobs[0].Line, "the times in %s look like a spreadsheet's days; format them as dates, or if they are seconds, name the columns submit_s, duration_s and cores and map none", quote(jobs.header[jobs.column[csvSubmit]]))
+	submit := quote(jobs.header[jobs.column[csvSubmit]])
+	if jobs.numbers && jobs.areSpreadsheetDays(l.Jobs) {
+		return t.errorf(l.Jobs[0].Line, "the times in %s look like a spreadsheet's days; format them as dates, or if they are seconds, count them from 0", submit)
+	}
+	if jobs.dates && !slices.ContainsFunc(l.Jobs, func(j Job) bool { return math.Mod(j.Submit, 86400) != 0 }) {
+		l.note("the dates in " + submit + " have no time of day, so each day's jobs arrive together at midnight")
 	}
 	if jobs.dates || l.countsFrom1970() {
 		l.Start = time.Unix(0, 0)
@@ -85,10 +89,15 @@ func (l *Log) readCSV(t text, columns string) error {
 
 // areSpreadsheetDays reports whether the jobs' times could be dates from 1990 to
 // 2050 that a spreadsheet saved as numbers, in which a fraction is the time of day.
-func areSpreadsheetDays(jobs []Job) bool {
+// A header that says seconds is believed down to milliseconds.
+func (t *jobTable) areSpreadsheetDays(jobs []Job) bool {
 	const first, last = 32874, 54789
+	ticks := 1000.0
+	if t.mapped {
+		ticks = 1
+	}
 	return !slices.ContainsFunc(jobs, func(j Job) bool { return j.Submit < first || j.Submit > last }) &&
-		slices.ContainsFunc(jobs, func(j Job) bool { return j.Submit != math.Floor(j.Submit) })
+		slices.ContainsFunc(jobs, func(j Job) bool { return j.Submit != math.Round(j.Submit*ticks)/ticks })
 }
 
 func findJobs(t text, columns string) (*jobTable, error) {
@@ -223,7 +232,9 @@ func (t *jobTable) instant(r *row, field int) float64 {
 	column := t.column[field]
 	s := r.cell(column)
 	var seconds float64
-	if _, isNumber := plainNumber(s); isNumber || !strings.Contains(s, ":") && !looksLikeDate(s) {
+	if v, isNumber := plainNumber(s); v > maxUnixSeconds && t.scale[field] == 1 {
+		r.refuse(column, "which is too large for seconds since 1970; for milliseconds, use submit_ms, start_ms and end_ms")
+	} else if isNumber || !strings.Contains(s, ":") && !looksLikeDate(s) {
 		t.numbers, seconds = true, t.amount(r, field, maxUnixSeconds)
 	} else {
 		t.dates, seconds = true, r.date(column, s).unix()

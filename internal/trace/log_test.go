@@ -149,6 +149,37 @@ func TestSacctInAnyOrder(t *testing.T) {
 	}
 }
 
+// Under --format=ALL, a constraint such as "a|b" is in two fields of one line.
+func TestSacctWithSeparatorsInSeveralFields(t *testing.T) {
+	const header = "AdminComment|AllocCPUS|AllocTRES|Comment|Constraints|CPUTime|Elapsed|End|JobID|JobName|MaxRSS|NodeList|Start|Submit|SubmitLine|Timelimit|WorkDir\n"
+	const line = "|4|cpu=4,mem=1G|@|@|00:04:00|00:01:00|2024-03-01T10:01:05|7|@||n1|2024-03-01T10:00:05|2024-03-01T10:00:00|sbatch -C @|10:00|/w"
+	for _, text := range []string{"a|b", "[a|b]&c", "run.sh|1.5|x"} {
+		log := mustRead(t, header+strings.ReplaceAll(line, "@", text), "")
+		same(t, log.Jobs, []Job{{0, 60, 600, 5, 4, 1024, 2}})
+	}
+}
+
+func TestSacctFieldsCutShortAsFormatTakesThem(t *testing.T) {
+	const line, columns = "1|1700000000|01:00|2|10:00|n1|1Gn", "job%20,sub,elapse,ncpu,time,node,reqm"
+	for _, file := range []string{"\n" + line, "JobID|Submit|Elapsed|NCPUS|Timelimit|NodeList|ReqMem\n" + line} {
+		same(t, mustRead(t, file, columns).Jobs, []Job{{0, 60, 600, -1, 2, 1024, 2}})
+	}
+}
+
+func TestJobTimesThatOnlyLookLikeDays(t *testing.T) {
+	const header = "submit_s,duration_s,cores,memory_mb\n"
+	same(t, mustRead(t, header+"40000.25,1,1,1\n40010.123,1,1,1\n", "").Notes, nil)
+	same(t, mustRead(t, header+"2024-03-01,1,1,1\n2024-03-02 00:01,1,1,1\n", "").Notes, nil)
+	same(t, mustRead(t, header+"2024-03-01,1,1,1\n2024-03-02,1,1,1\n", "").Notes,
+		[]string{`the dates in "submit_s" have no time of day, so each day's jobs arrive together at midnight`})
+}
+
+func TestThinEnd(t *testing.T) {
+	dated := &Log{Start: time.Unix(0, 0)}
+	same(t, strings.HasPrefix(dated.ThinEnd(100, 70, 100), "no job arrives in the last 30%"), true)
+	same(t, dated.ThinEnd(100, 80, 100)+dated.ThinEnd(99, 70, 100)+new(Log).ThinEnd(100, 70, 100), "")
+}
+
 func TestSWFWithDatesForTimes(t *testing.T) {
 	log := mustRead(t, "; UnixStartTime: 1700000000\n1 1700000005 0 9 1 -1 -1 1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n", "")
 	same(t, log.Start, time.Unix(1700000005, 0))
@@ -213,6 +244,11 @@ func TestBadLogs(t *testing.T) {
 		{"a,b,c\n0,1,1\n", "submit_s=a,cores=c", "either duration_s or start_s and end_s"},
 		{"a,b,c\n0,1,1\n", "a,b,c", "for a CSV, map"},
 		{"a,b,c\n45303.375,1,1\n45304.5,1,1\n", "submit_s=a,duration_s=b,cores=c", "f:2: the times in \"a\" look like a spreadsheet's days"},
+		{plain + "45362.41667,1,1,1\n45363.5,1,1,1\n", "", "look like a spreadsheet's days"},
+		{plain + "1700000000000,1,1,1\n", "", "for milliseconds, use submit_ms"},
+		{"JobID|Submit|Elapsed|NCPUS\n1|6 Jun 2016|01:00|1\n", "", "f:2: \"Submit\" is \"6 Jun 2016\", which is not a date with a time of day"},
+		{"JobID|Submit|Start|Elapsed|NCPUS\n1|1700000000|1700000000|01:00|1\nTotal||||1\n", "", "f:3: the line has neither a job's ID nor its time"},
+		{"JobID|Submit|Elapsed|JobName|NCPUS|Comment\n1|1700000000|01:00|a|2|4|b\n", "", "f:2: the line has 7 fields"},
 		{"id," + plain + "a,1,1,1,1\nSum,1,1,1,1\n", "", "f:3: the last row"},
 		{"JobID|Submit|Elapsed|NCPUS\n1|45303.375|01:00|1\n", "", "spreadsheet's day"},
 		{"JobID|Submit|Start|End|NCPUS\n1|2024-03-01T10:00:00|1970-01-01T01:00:00|2024-03-01T11:00:00|1\n", "", "1 never started"},

@@ -112,11 +112,14 @@ func (t *seriesTable) read(column int, negatives bool) (*Series, error) {
 		if exists {
 			samples, last = append(samples, next), at
 		} else if !next.missing {
-			r.refuse(t.time, "which the clocks skip in the header's time zone; export the series in UTC")
+			r.refuse(t.time, "which the clocks skip in the header's time zone; export the series in UTC, or if it keeps no summer time, name an offset, as in \"Time (UTC+1)\"")
 		}
 	})
 	if t.guessedUTC {
 		s.Notes = append(s.Notes, `its times have no zone, and are read as UTC; if they are local, name the zone in their header, as in "Time (CET)" or "Time (UTC-5)"`)
+	}
+	if endHeader.MatchString(t.timeName) {
+		s.Notes = append(s.Notes, fmt.Sprintf("each value holds from its row's time on; if %s gives the end of an interval, they come one step late", quote(t.timeName)))
 	}
 	if second {
 		s.Notes = append(s.Notes, "the rows of Sequence 2 are left out")
@@ -163,9 +166,8 @@ func (t *seriesTable) join(s *Series, samples []sample) error {
 	if len(samples) < 2 {
 		return t.errorf(0, "a series needs two times or more; for a constant, set carbon_g_per_kwh or price_per_kwh")
 	}
-	// The last row lasts as long as the one before it.
 	n := len(samples)
-	samples = append(samples, sample{at: 2*samples[n-1].at - samples[n-2].at, missing: true})
+	samples = append(samples, sample{at: stepAfter(samples[n-2].at, samples[n-1].at), missing: true})
 	var holes []int
 	var end int64
 	filledHoles := 0
@@ -186,6 +188,18 @@ func (t *seriesTable) join(s *Series, samples []sample) error {
 	}
 	s.noteGap()
 	return nil
+}
+
+// stepAfter returns when the last row ends: it lasts as long as the one before
+// it, by the calendar if that was a month or a year.
+func stepAfter(before, last int64) int64 {
+	from := time.UnixMicro(before).UTC()
+	for _, months := range []int{1, 3, 12} {
+		if from.Day() == 1 && from.AddDate(0, months, 0).UnixMicro() == last {
+			return from.AddDate(0, 2*months, 0).UnixMicro()
+		}
+	}
+	return 2*last - before
 }
 
 // noteGap tells of a step so much longer than the others that rows seem lost.

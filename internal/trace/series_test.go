@@ -54,6 +54,9 @@ func TestSeriesLayouts(t *testing.T) {
 		"Date (GMT+1),Day Ahead Auction\n,\"Price (EUR/MWh, EUR/tCO2)\"\n2024-01-13 00:00,-5\n2024-01-13 01:00,100\n2024-01-13 01:30,200\n",
 		"Datum von (CET);Datum bis;DE [€/MWh]\n13.01.2024 00:00;13.01.2024 01:00;-5,00\n13.01.2024 01:00;13.01.2024 01:30;100,00\n13.01.2024 01:30;13.01.2024 02:00;200,00\n",
 		"Date;Heure;Date et Heure;Prix (c€/kWh)\n2024-01-13;00:00;2024-01-13T00:00:00+01:00;-0.5\n2024-01-13;01:00;2024-01-13T01:00:00+01:00;10\n2024-01-13;01:30;2024-01-13T01:30:00+01:00;20\n",
+		"updatedAt,valid_to,valid_from,EUR/MWh\n2024-02-01T00:00Z,2024-01-13T00:00Z,2024-01-12 23:00,-5\n2024-02-02T00:00Z,2024-01-13T00:30Z,2024-01-13 00:00,100\n2024-02-03T00:00Z,2024-01-13T01:00Z,2024-01-13 00:30,200\n",
+		"Date,End,Start,EUR/MWh\n2024-01-12,24:00,23:00,-5\n2024-01-13,00:30,00:00,100\n2024-01-13,01:00,00:30,200\n",
+		"time,EUR/MWh\n2024-01-12 23:00,-5\n2024-01-13 00:00,100\n2024-01-13 00:30,200\n2024-01-13 01:00,\n",
 		"Date (GMT+1),EUR/MWh\n2024-01-12 23:00,n/e\n2024-01-13 00:00,-5\n2024-01-13 01:00,100\n2024-01-13 01:30,200\n2024-01-13 02:00,-\n2024-01-13 09:00,-\n",
 	} {
 		s := mustReadSeries(t, file, SeriesOptions{Quantity: Price})
@@ -100,20 +103,41 @@ func TestPriceUnits(t *testing.T) {
 	for unit, want := range map[string]float64{
 		"Price (EUR/MWhe)": 0.002, "LBMP ($/MWHr)": 0.002, "Mid-C ($/MWh)": 0.002, "Zone P (EUR/kWh)": 2, "price_eur_mwh": 0.002, "SEK per kWh": 2, "GBP/kWh": 2,
 		"GBp/kWh": 0.02, "p/kWh": 0.02, "cEUR/kWh": 0.02, "price_cents_per_kwh": 0.02, "öre/kWh": 0.02, "Central (USD/kWh)": 2,
+		"LMP CT ($/MWh)": 0.002, "Price in cents (per kWh)": 0.02, "Preis (netto) [Cent/kWh]": 0.02, "ct per kWh": 0.02,
 	} {
 		const rows = "\"\n2024-01-01,2\n2024-01-02,2\n"
 		if got := mustReadSeries(t, `day,"`+unit+rows, SeriesOptions{Quantity: Price}).Mean(); got != want {
 			t.Errorf("2 %s is %v per kWh, want %v", unit, got, want)
 		}
 	}
-	_, err := ReadSeries("f", strings.NewReader("day,Volume (MWh)\n2024-01-01,2\n2024-01-02,2\n"), SeriesOptions{Quantity: Price})
-	refused(t, err, "gives no unit")
+	for _, unit := range []string{"Volume (MWh)", "EUR/100kWh"} {
+		_, err := ReadSeries("f", strings.NewReader("day,"+unit+"\n2024-01-01,2\n2024-01-02,2\n"), SeriesOptions{Quantity: Price})
+		refused(t, err, "gives no unit")
+	}
 }
 
 func TestAGuessedZoneIsNoted(t *testing.T) {
 	for file, notes := range map[string]int{"time,g/kWh\n2024-01-01 00:00": 1, "time,g/kWh\n2024-01-01 00:00Z": 0, "time_utc,g/kWh\n2024-01-01 00:00": 0} {
 		same(t, len(mustReadSeries(t, file+",1\n2024-01-02 00:00Z,1", SeriesOptions{Quantity: Carbon}).Notes), notes)
 	}
+}
+
+func TestTimesThatEndTheirIntervalAreNoted(t *testing.T) {
+	for header, notes := range map[string]int{"Hour Ending": 1, "IntervalEnd": 1, "period_end": 1, "valid_to": 1, "Calendar time": 0, "Time (from 0 to 24)": 0} {
+		same(t, len(mustReadSeries(t, header+",g/kWh\n2024-01-01 00:00Z,1\n2024-01-02 00:00Z,1", SeriesOptions{Quantity: Carbon}).Notes), notes)
+	}
+}
+
+func TestBritishSummerTime(t *testing.T) {
+	s := mustReadSeries(t, "Time (GMT/BST),p/kWh\n2024-03-31 00:00,1\n2024-03-31 02:00,2\n", SeriesOptions{Quantity: Price})
+	same(t, hours(s, "2024-03-31 00:00:00"), []float64{0, 1, 2})
+}
+
+func TestTheLastMonthOrYearIsWhole(t *testing.T) {
+	for before, end := range map[string]string{"2023-12-01": "2024-02-01", "2023-01-01": "2025-01-01", "2023-12-02": "2024-01-31"} {
+		same(t, mustReadSeries(t, "time,g/kWh\n"+before+",1\n2024-01-01,2\n", SeriesOptions{Quantity: Carbon}).End(), utc(end+" 00:00:00"))
+	}
+	same(t, mustReadSeries(t, "time,g/kWh\n2023-11-01,1\n2023-12-01,2\n", SeriesOptions{Quantity: Carbon}).End(), utc("2024-01-01 00:00:00"))
 }
 
 const twoCandidates = "time (UTC),g/kWh (direct),g/kWh (LCA),Low Carbon Percentage\n2024-01-01,1,2,90\n2024-01-02,,2,90\n2024-01-03,4,2,90\n"

@@ -24,6 +24,9 @@ var (
 	clockPattern = regexp.MustCompile(`(?i)^\d\d?:\d\d(:\d\d)?( ?[AP]M)?( - .*)?$`)
 	unitOfTime   = regexp.MustCompile(`(?i)^[(\[]?(-*|s|utc|.*yy.*)[)\]]?$`)
 	timeHeader   = regexp.MustCompile(`^(t|ts|times?|timestamps?|timestampms|datetime|epoch|unix.*|seconds)(utc)?$`)
+
+	endHeader      = regexp.MustCompile(`(?i:(^|\PL)(end|ending|endtime|until|bis)($|\PL)|(^|\PL)to($|\PL*utc))|(^|\p{Ll})End`)
+	recordedHeader = regexp.MustCompile(`(?i)creat|update|publi|modif`)
 )
 
 // intervalStart returns the start of "01.01.2023 00:00 - 01.01.2023 01:00".
@@ -88,19 +91,30 @@ func (t *table) hasValue(cells []string) bool {
 	return countNumbers(cells) > 0
 }
 
-// withTimes finds the column of times in a first row, if there is one. Of several,
-// it takes the first whose zone is known.
+// rankTime says how well a column of times gives the start of each row's value:
+// a start is better than an end, and either is better with a zone.
+func rankTime(header, cell string) int {
+	if recordedHeader.MatchString(header) {
+		return 0
+	}
+	rank := 3
+	if endHeader.MatchString(header) {
+		rank = 1
+	}
+	if d, _ := parseDate(intervalStart(cell), dayFirst); d.zoned || zoneOf(header).named && !zoneOf(header).summer {
+		rank++
+	}
+	return rank
+}
+
+// withTimes finds the best column of times in a first row, if there is one.
 func withTimes(tab *table, cells []string) *seriesTable {
 	s := &seriesTable{table: tab, time: -1, clock: -1}
-	zoned := func(column int) bool {
-		name := badinput.Fold(tab.header[column])
-		d, _ := parseDate(intervalStart(cells[column]), dayFirst)
-		return (d.zoned || strings.Contains(name, "utc") || strings.Contains(name, "gmt")) && !strings.Contains(name, "end")
-	}
+	rank := func(column int) int { return rankTime(tab.header[column], cells[column]) }
 	for i, cell := range cells {
 		_, isNumber := plainNumber(cell)
 		isTime := looksLikeDate(intervalStart(cell)) || isNumber && timeHeader.MatchString(badinput.Fold(tab.header[i]))
-		if isTime && (s.time < 0 || zoned(i) && !zoned(s.time)) {
+		if isTime && (s.time < 0 || rank(i) > rank(s.time)) {
 			s.time, s.seconds = i, isNumber
 		}
 	}
@@ -114,7 +128,12 @@ func withTimes(tab *table, cells []string) *seriesTable {
 func (t *seriesTable) settle(cells []string) *seriesTable {
 	t.timeName = t.header[t.time]
 	if cells != nil && !t.seconds && !strings.Contains(cells[t.time], ":") {
-		if t.clock = slices.IndexFunc(cells, clockPattern.MatchString); t.clock >= 0 {
+		for i, cell := range cells {
+			if clockPattern.MatchString(cell) && (t.clock < 0 || rankTime(t.header[i], "") > rankTime(t.header[t.clock], "")) {
+				t.clock = i
+			}
+		}
+		if t.clock >= 0 {
 			t.timeName += " " + t.header[t.clock]
 		}
 	}

@@ -18,7 +18,8 @@ func (r *row) slurmTime(column int) float64 {
 		return 0
 	}
 	s := r.cell(column)
-	if !strings.Contains(s, ":") {
+	hasClock := strings.Contains(s, ":")
+	if !hasClock {
 		if v, ok := plainNumber(s); ok {
 			if v > 0 && v < earliestSlurmTime {
 				r.refuse(column, "which could be a spreadsheet's day; give the file as sacct wrote it")
@@ -26,7 +27,14 @@ func (r *row) slurmTime(column int) float64 {
 			return r.within(column, v, 0, maxUnixSeconds)
 		}
 	}
-	return r.date(column, s).unix()
+	// SLURM_TIME_FORMAT=relative prints "6 Jun 2016" for a time in another year.
+	d, err := parseDate(s, r.order)
+	if err == errNoDate || !hasClock {
+		r.refuse(column, "which is not a date with a time of day; check the order of the columns, or export with SLURM_TIME_FORMAT=standard")
+	} else if err != nil {
+		r.refuse(column, "%v", err)
+	}
+	return d.unix()
 }
 
 // unlimited reports whether a cell has one of sacct's words for no time.

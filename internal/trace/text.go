@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/wattsweep/wattsweep/internal/badinput"
@@ -72,10 +74,27 @@ func readText(name string, r io.Reader) (text, error) {
 	}
 	t.body = strings.ReplaceAll(strings.ReplaceAll(body.String(), "\r\n", "\n"), "\r", "\n")
 	t.body = strings.TrimSuffix(t.body, "\x1a") // DOS's end of file
-	if strings.TrimSpace(t.body) == "" {
+	if t = t.unwrapped(); strings.TrimSpace(t.body) == "" {
 		return t, t.errorf(0, "the file is empty")
 	}
 	return t, nil
+}
+
+var wrappedLine = regexp.MustCompile(`^"([^"]|"")*[,;\t|]([^"]|"")*"$`)
+
+// unwrapped mends a table that a spreadsheet took for a single column, because
+// it expected another separator, and saved with each line in quotes.
+func (t text) unwrapped() text {
+	if slices.ContainsFunc(t.head(), func(l line) bool { return !wrappedLine.MatchString(l.text) }) {
+		return t
+	}
+	lines := strings.Split(t.body, "\n")
+	for i, s := range lines {
+		if len(s) > 1 && s[0] == '"' && s[len(s)-1] == '"' {
+			lines[i] = strings.ReplaceAll(s[1:len(s)-1], `""`, `"`)
+		}
+	}
+	return text{t.name, strings.Join(lines, "\n")}
 }
 
 // unpack inflates r twice, first only to measure it, so that a small file that

@@ -68,13 +68,20 @@ var grams = map[string]float64{
 // unit of energy, as it may also name a region.
 var hundredths = regexp.MustCompile(`¢|(^|\PL)((euro?|us)?(cts?|cents?|centimes?|c[eé]ntimos?|centesimi)|ceur|usc|pence|[oöø]re|rp|rappen|snt)($|\PL)|(^|\PL)[cp]€?\PL?(/|per)? ?kwh`)
 
+// bracketedUnit matches a whole unit in brackets. What is outside them may name a
+// region, as CT does in "LMP CT ($/MWh)".
+var bracketedUnit = regexp.MustCompile(`[(\[] *[^()\[\]/ ][^()\[\]/]*(/| per) ?[km] ?wh`)
+
 // perKWh returns how many of the unit that s names make one gram, or one of the
 // currency, per kWh.
 func (q Quantity) perKWh(s string) (float64, bool) {
 	s = strings.NewReplacer("_", " ", "GBp", "pence").Replace(s)
 	s = carbonDioxide.ReplaceAllString(strings.ToLower(s), " ")
+	if unit := bracketedUnit.FindString(s); unit != "" {
+		s = unit
+	}
 	at := energyUnit.FindStringSubmatchIndex(s)
-	if at == nil {
+	if at == nil || at[0] > 0 && s[at[0]-1] == '0' { // as in EUR/100kWh
 		return 0, false
 	}
 	kWh := 1.0

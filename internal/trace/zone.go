@@ -16,8 +16,11 @@ type zone struct {
 
 var headerZone = regexp.MustCompile(`(?:^|[^A-Z])(?:([CEW]ET)(?:$|[^A-Z])|((?:UTC|GMT) ?[-+]\d\d?(?::?\d\d)?))`)
 
+var britishTime = regexp.MustCompile(`GMT ?/ ?[BI]ST|[BI]ST ?/ ?GMT`)
+
 func zoneOf(header string) zone {
-	header = strings.ToUpper(header)
+	// The clocks of Britain and Ireland show WET.
+	header = britishTime.ReplaceAllString(strings.ToUpper(header), " WET ")
 	m := headerZone.FindStringSubmatch(header)
 	if m == nil {
 		return zone{named: strings.Contains(header, "UTC") || strings.Contains(header, "GMT")}

@@ -50,6 +50,9 @@ func describeLog(log *trace.Log) (Facts, []string) {
 	if _, warning := log.ThinStart(); warning != "" {
 		notes = append(notes, warning)
 	}
+	if warning := log.ThinEnd(len(log.Jobs), s.Span, s.Makespan); warning != "" {
+		notes = append(notes, warning)
+	}
 	return Facts{
 		{"format", log.Format, ""},
 		{"records", log.Records, ""},

@@ -27,6 +27,9 @@ func size(log *trace.Log, s trace.Stats) cluster {
 	case log.Format == trace.SWF:
 		c.Hosts, c.WhyHosts = shown.Hosts, "from the log's header"
 		c.Cores, c.WhyCores = shown.HostCores, "from the log's header"
+		if c.Cores == 1 {
+			c.WhyCores = "the header shows one processor to a node; if there were more, raise this and lower hosts"
+		}
 	default:
 		c.Hosts, c.WhyHosts = shown.Hosts, "the nodes that the log names; add those that ran no job"
 		c.Cores, c.WhyCores = shown.HostCores, "the most in use at once on a typical node"

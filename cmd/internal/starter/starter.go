@@ -36,7 +36,8 @@ func ForLog(log *trace.Log, path, columns string) (text []byte, notes []string, 
 	stats := log.Stats()
 	cluster := size(log, stats)
 	bulk, thinStart := log.ThinStart()
-	for _, note := range append([]string{log.SkipSummary(), thinStart}, log.Notes...) {
+	thinEnd := log.ThinEnd(len(log.Jobs), stats.Span, stats.Makespan)
+	for _, note := range append([]string{log.SkipSummary(), thinStart, thinEnd}, log.Notes...) {
 		if note != "" {
 			notes = append(notes, note)
 		}

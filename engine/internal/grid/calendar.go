@@ -90,7 +90,7 @@ func (c *calendar) place(startTime string, logStart time.Time) error {
 			return &engine.ParamError{Keys: []string{"start_time"}, Reason: fmt.Sprintf("%q is not a clear date; write it as 2023-06-01, or 2023-06-01T08:00:00+02:00", startTime)}
 		}
 	case !logStart.IsZero():
-		c.start, c.startIs = logStart, "the log's first job"
+		c.start, c.startIs = logStart, "the log's first job, in UTC if the log names no zone"
 	case len(c.series) > 0:
 		// The later start, though a series that repeats covers any date.
 		latest := c.series[0]
@@ -127,6 +127,11 @@ func (c *calendar) tell(note func(string)) {
 		note(fmt.Sprintf("%s: using the column %q, whose mean is %.4g %s", r.file.Name(), r.Column, r.Mean(), r.quantity.Unit()))
 		for _, n := range r.Notes {
 			note(r.file.Name() + ": " + n)
+		}
+		const day = 24 * time.Hour
+		if period := r.End().Sub(r.Start()); r.repeat && period%day != 0 && day%period != 0 {
+			note(fmt.Sprintf("%s: it repeats every %.6g hours, and so drifts against the time of day. Its last row lasts as long as the one before; to end it at another time, add a row with that time and no value",
+				r.file.Name(), period.Hours()))
 		}
 	}
 	if len(c.series) > 0 && c.startIs != "start_time" {

@@ -110,3 +110,18 @@ func TestRunsShareOneReadingOfASeries(t *testing.T) {
 		t.Errorf("a series was read twice: %v, %v", errA, errB)
 	}
 }
+
+func TestADailyTariffThatDriftsIsNoted(t *testing.T) {
+	const tariff = "time (UTC),EUR/kWh\n2023-01-01 00:00,1\n2023-01-01 07:00,3\n2023-01-01 22:00,1\n"
+	for file, drifts := range map[string]bool{tariff: true, tariff + "2023-01-02 00:00,\n": false} {
+		p, notes := Defaults(), ""
+		p.PriceFile, p.PriceRepeat = engine.NewFile("p", []byte(file)), true
+		if err := p.Check(time.Time{}, engine.Hour, func(n string) { notes += n }); err != nil || strings.Contains(notes, "repeats every 37 hours") != drifts {
+			t.Errorf("%v: %s", err, notes)
+		}
+		// Each day costs 7 + 45 + 2, and the first 90 minutes draw a second kW.
+		if got, err := run(p, time.Time{}, 48*engine.Hour); err != nil || (math.Abs(got.Cost-109.5) > 1e-9) != drifts {
+			t.Errorf("two days cost %v, %v", got.Cost, err)
+		}
+	}
+}
