@@ -27,9 +27,10 @@ type parseKey struct {
 }
 
 // NewFile returns a File that holds data, which must not change afterwards.
+// It serves a policy's tests; in a sweep, the program reads the file.
 func NewFile(name string, data []byte) File { return File{name, &content{data: data}} }
 
-// Preset returns a File that names a preset and holds no data.
+// Preset returns a File that names a preset and holds no data, as for a default.
 func Preset(name string) File { return File{name: name} }
 
 // Name returns the file's path, for messages, or the preset's name.

@@ -38,6 +38,7 @@ import "fmt"
 //
 // estimates how many times slower the policy makes a run, so that slow runs
 // start first and shards are even. Neither method may change the struct.
+// A model may look for more, such as CheckSite in package compute.
 type Policy struct {
 	// Name selects the policy in a sweep: lower-case letters, digits and
 	// underscores, starting with a letter.

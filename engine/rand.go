@@ -12,7 +12,8 @@ type Rand struct{ state uint64 }
 
 // NewRand returns the stream for a seed and a purpose, such as "arrival".
 // Streams with different purposes are independent, so drawing more from one
-// leaves the others as they were.
+// leaves the others as they were. It serves a policy's tests; in a run, take
+// the stream that the model offers.
 func NewRand(seed int64, purpose string) *Rand {
 	key := binary.LittleEndian.AppendUint64(make([]byte, 0, 64), uint64(seed))
 	sum := sha256.Sum256(append(key, purpose...))

@@ -8,7 +8,8 @@ import (
 )
 
 // A Cluster is what a policy sees: the present and the past, read-only. The
-// policy gets the same Cluster throughout a run.
+// policy gets the same Cluster throughout a run. Neither it nor a [Host] or
+// [Request] that came from it may be used after the run, or on another goroutine.
 type Cluster struct {
 	s    *simulation
 	slot string
@@ -90,11 +91,13 @@ func (c *Cluster) Demand() float64 { return c.s.demand() }
 
 // IdealHosts returns the paper's Z: how many hosts the running and waiting jobs
 // would take if they were placed afresh, by the method that the parameter ideal
-// names. It may be more than there are.
+// names. It may be more than there are. While over 1,000 jobs wait and
+// [Cluster.Demand] is over twice the cluster, it is that demand rounded up.
 func (c *Cluster) IdealHosts() int { return c.s.idealHosts() }
 
 // NeededHosts returns how many hosts must be on for every waiting job to start
 // while the running ones stay where they are, or all hosts if that is too few.
+// With no job waiting, it is the busy hosts. A [Placer] may not call it.
 func (c *Cluster) NeededHosts() int {
 	if !c.mayTry("NeededHosts") {
 		return 0
@@ -112,7 +115,8 @@ func (c *Cluster) JobsWaiting() int { return c.s.waiting.size }
 // JobsRunning returns how many jobs run.
 func (c *Cluster) JobsRunning() int { return c.s.running() }
 
-// Job returns a job by its number, from 0 to one less than [Cluster.JobsArrived].
+// Job returns a job by its number, from 0 to one less than [Cluster.JobsArrived],
+// whether it waits, runs or has ended.
 func (c *Cluster) Job(number int) Request { return Request{&c.s.jobs[:c.s.arrived][number], number} }
 
 // Oldest returns the job that has waited longest, or false if none waits.
@@ -243,7 +247,8 @@ func (c *Cluster) found(host int) (Host, bool) {
 
 // Preview yields the VMs that a waiting job would get from the placer if it
 // started now, or none if it does not fit. If the job that a [Queue] returns is
-// the last that it previewed, those are the VMs that it gets.
+// the last that it previewed, those are the VMs that it gets. A [Placer] may
+// not call it, and one preview must end before the next begins.
 func (c *Cluster) Preview(job Request) iter.Seq[VM] {
 	return func(yield func(VM) bool) {
 		if !c.mayTry("Preview") || !c.s.preview(job) {

@@ -18,4 +18,7 @@
 // and then the policies decide. The queue is asked whenever a job has arrived or
 // ended, or a host has booted. At every tick the reallocator, the queue and the
 // provisioner are asked, in that order.
+//
+// Each slot's example is a whole program. Methods and fields may be added to the
+// structs here, so name the fields when you write a [Job], [Move] or [Outline].
 package compute

@@ -23,7 +23,8 @@ const (
 
 var slots = [...]string{workloadSlot, queueSlot, placeSlot, reallocateSlot, provisionSlot}
 
-// Model declares the model to the program's runner. Policies have no use for it.
+// Model declares the model to the program's runner. Policies have no use for it,
+// and the type that it returns is internal and may change in any release.
 func Model() sim.Model {
 	return sim.Model{
 		Name:     "compute",

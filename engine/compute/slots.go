@@ -18,12 +18,14 @@ type Placer interface {
 // A Reallocator decides which VMs move.
 type Reallocator interface {
 	// Moves is asked at every tick. The moves are made in order, so one may use
-	// room that an earlier one left.
+	// room that an earlier one left. The Cluster shows none of them until Moves
+	// returns, and the model does not keep the slice.
 	Moves(c *Cluster) []Move
 }
 
 // A Move sends the VM that a running job has on one host to another host, which
-// must be on and have room for it.
+// must be on and have room for it. The room changes hands at once. The job ends
+// later by the time of the transfer, during which From cannot stop.
 type Move struct {
 	Job      Request
 	From, To Host
@@ -40,7 +42,7 @@ type Provisioner interface {
 
 // A SiteChecker is a policy, in any slot, whose parameters must suit the cluster.
 type SiteChecker interface {
-	// CheckSite refuses them, with an [github.com/wattsweep/wattsweep/engine.ParamError], before anything runs.
+	// CheckSite refuses them, with an [engine.ParamError], before anything runs.
 	// It must be quick, and must not change the policy.
 	CheckSite(site *Site) error
 }
