@@ -166,6 +166,7 @@ func TestCaptionSaysWhatCouldMislead(t *testing.T) {
 		curves + `y = "wait_s"; baseline = { policy = "a" }; percent = true`:                 "is zero, so there is no percent",
 		curves + `y = "energy_kwh"; where = { load = 0.5 }`:                                  "whiskers are 95%",
 		`table = "series"; x = "power_kw"; y = "load_kw"; by = ["policy", "b.knob", "load"]`: "A dot averages the same row",
+		`table = "series"; x = "time_s"; y = "power_kw"; by = ["policy", "b.knob", "load"]`:  "ends with its shortest run",
 	} {
 		if notes := strings.Join(chartOf(t, folder, keys).Notes, " "); !strings.Contains(notes, want) {
 			t.Errorf("%s: the caption is %q, and lacks %q", keys, notes, want)

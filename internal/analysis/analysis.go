@@ -92,7 +92,7 @@ func Aggregate(ctx context.Context, source Source, q Query) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Notes = slices.Concat(missing, notes, r.unrecordedBaseline(), r.filtered(), r.survey())
+	r.Notes = slices.Concat(missing, notes, r.unrecordedBaseline(), r.filtered(), r.shortened(), r.survey())
 	return r, nil
 }
 

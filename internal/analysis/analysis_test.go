@@ -265,12 +265,15 @@ func TestAveragedSeriesEndsWithItsShortestRun(t *testing.T) {
 	wantNear(t, differences(stats), map[string]float64{"[A 0]": 0, "[A 10]": 0, "[B 0]": 1, "[B 10]": 2, "[B 20]": nan})
 
 	_, notes := aggregate(t, s, query(s, "series", "time_s", "scenario=B", "scenario=C"))
-	wantNotes(t, notes, "scenario = C have no such rows in the series table")
+	wantNotes(t, notes, "scenario = C have no such rows in the series table", "ends with its shortest run")
 
 	// At 10 s seed 1 is under the limit, and the mean of the rest would be too high.
 	stats, notes = aggregate(t, s, query(s, "series", "time_s", "scenario=B power=5..", ""))
 	wantNear(t, means(stats), map[string]float64{"[20]": 9})
 	wantNotes(t, notes, "with every seed")
+
+	_, notes = aggregate(t, s, query(s, "series", "time_s", "scenario=B time_s=..10", ""))
+	wantNotes(t, notes) // both runs are that long
 
 	_, err := Aggregate(t.Context(), s, query(s, "series", "scenario", "", ""))
 	wantError(t, err, "time_s still varies")

@@ -29,6 +29,7 @@ const (
 	Constant                  // seeds change nothing
 	Unbounded                 // a percent is null or has no interval
 	Sampled                   // means are over samples too
+	Shortened                 // a group's runs differ in their number of rows
 	Filtered                  // runs are selected by their results
 )
 
@@ -69,6 +70,25 @@ func (r *Result) unrecordedBaseline() []Note {
 		return nil
 	}
 	return []Note{notef(Unpaired, "some runs with %s have no such rows in the %s table, so there is no difference from them", r.Query.Baseline, r.Query.Table)}
+}
+
+// shortened notes that rows were left out because another seed's run lacks them.
+func (r *Result) shortened() []Note {
+	if len(r.store.places.columns) == 0 || hasColumn(r.Query.By, plan.SeedColumn) {
+		return nil
+	}
+	for _, m := range r.cells.members {
+		lengths := map[int32]bool{}
+		for seed := range r.store.seeds {
+			if run := r.store.run(m.point, seed); run.stored {
+				lengths[run.end-run.start] = true
+			}
+		}
+		if len(lengths) > 1 {
+			return []Note{notef(Shortened, "a mean over seeds ends with its shortest run")}
+		}
+	}
+	return nil
 }
 
 // filtered notes a selection that keeps some seeds and not others.

@@ -249,3 +249,16 @@ func TestEncode(t *testing.T) {
 		t.Errorf("lacking %q", lacking)
 	}
 }
+
+func TestSVGNeedsAFontOnlyForLettersThatOursLacks(t *testing.T) {
+	for title, want := range map[string]struct{ shapes, uses, visible int }{"θ a θ": {2, 3, 0}, "θ 電": {0, 0, 1}} {
+		svg, err := Chart{Title: title}.Draw().Encode("svg")
+		if err != nil {
+			t.Fatal(err)
+		}
+		count := func(part string) int { return bytes.Count(svg, []byte(part)) }
+		if count("<defs>") != want.shapes || count("<use ") != want.uses || count(`fill-opacity="1"`) != want.visible {
+			t.Errorf("%q: want %+v in\n%s", title, want, svg)
+		}
+	}
+}

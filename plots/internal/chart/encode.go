@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
-	"html"
 	"image/color"
 	"image/png"
 	"math"
@@ -41,7 +40,7 @@ func (d *Drawing) Encode(format string) ([]byte, error) {
 		if _, err := canvas.WriteTo(&file); err != nil {
 			return nil, err
 		}
-		return d.withLiveText(file.Bytes()), nil
+		return d.withText(file.Bytes()), nil
 	case "pdf":
 		canvas := pdfCanvas{vgpdf.New(width, height)}
 		d.paint(canvas)
@@ -128,24 +127,6 @@ type pdfCanvas struct{ *vgpdf.Canvas }
 
 func (c pdfCanvas) SetColor(shade color.Color) {
 	c.Canvas.SetColor(color.RGBA(color.NRGBAModel.Convert(shade).(color.NRGBA)))
-}
-
-// withLiveText adds text that can be searched and edited to gonum's SVG. Each
-// line states its length, so that it fits where another font has to stand in.
-func (d *Drawing) withLiveText(svg []byte) []byte {
-	svg = bytes.Replace(svg, []byte("<svg "), []byte(`<svg stroke-linejoin="round" `), 1)
-	svg = svg[:bytes.LastIndex(svg, []byte("</svg>"))]
-	svg = append(svg, `<g font-family="Liberation Sans, Arial, Helvetica, sans-serif">`+"\n"...)
-	anchors := map[float64]string{rightOf: "start", centred: "middle", leftOf: "end"}
-	for _, t := range d.texts {
-		length := t.face.width(t.words)
-		offset := turn(xy{t.align * length, 0}, t.angle)
-		svg = fmt.Appendf(svg, `<text transform="translate(%.2f %.2f) rotate(%.0f)" text-anchor="%s" font-size="%g" font-weight="%d"`+
-			` fill="#%02x%02x%02x" textLength="%.2f" lengthAdjust="spacingAndGlyphs">%s</text>`+"\n",
-			t.start.x+offset.x, t.start.y+offset.y, -t.angle*180/math.Pi, anchors[t.align], t.face.size(), 400+100*t.face.Font.Weight,
-			t.color.R, t.color.G, t.color.B, length, html.EscapeString(t.words))
-	}
-	return append(svg, "</g>\n</svg>\n"...)
 }
 
 const dpi = 300

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -111,33 +112,62 @@ func (f face) fitting(runes []rune, width float64) int {
 	return low
 }
 
-// glyphs calls visit with each segment of a text's outlines, placed on the page.
-func (t text) glyphs(visit func(op sfnt.SegmentOp, points [3]xy)) {
-	var buffer sfnt.Buffer
-	var previous sfnt.GlyphIndex
-	var advance fixed.Int26_6
-	typeface := t.face.Face.Face
+// A letter is measured in the font's own units.
+type letter struct {
+	glyph   sfnt.GlyphIndex
+	x       fixed.Int26_6
+	outline sfnt.Segments // valid until the next letter
+}
+
+// scale is the size in points of one of the font's units.
+func (f face) scale() float64 { return f.size() / float64(f.Face.Face.UnitsPerEm()) }
+
+// weight is 400 for normal and 700 for bold.
+func (f face) weight() int { return 400 + 100*int(f.Font.Weight) }
+
+func (f face) lacks(r rune) bool {
+	glyph, _ := f.Face.Face.GlyphIndex(nil, r)
+	return glyph == 0
+}
+
+// letters sets a line of text.
+func (f face) letters(words string) iter.Seq[letter] {
+	typeface := f.Face.Face
 	em := fixed.Int26_6(typeface.UnitsPerEm())
-	scale := t.face.size() / float64(em)
 	// The font is built in, so its only errors are that a glyph or a pair has
 	// no entry, and then the zero value is right.
-	for i, r := range t.words {
-		glyph, _ := typeface.GlyphIndex(&buffer, r)
-		if i > 0 {
-			kern, _ := typeface.Kern(&buffer, previous, glyph, em, xfont.HintingNone)
-			advance += kern
+	return func(yield func(letter) bool) {
+		var buffer sfnt.Buffer
+		var previous sfnt.GlyphIndex
+		var x fixed.Int26_6
+		for i, r := range words {
+			glyph, _ := typeface.GlyphIndex(&buffer, r)
+			if i > 0 {
+				kern, _ := typeface.Kern(&buffer, previous, glyph, em, xfont.HintingNone)
+				x += kern
+			}
+			outline, _ := typeface.LoadGlyph(&buffer, glyph, em, nil)
+			if !yield(letter{glyph, x, outline}) {
+				return
+			}
+			step, _ := typeface.GlyphAdvance(&buffer, glyph, em, xfont.HintingNone)
+			x, previous = x+step, glyph
 		}
-		segments, _ := typeface.LoadGlyph(&buffer, glyph, em, nil)
-		for _, segment := range segments {
+	}
+}
+
+// glyphs calls visit with each segment of a text's outlines, placed on the page.
+func (t text) glyphs(visit func(op sfnt.SegmentOp, points [3]xy)) {
+	scale := t.face.scale()
+	for l := range t.face.letters(t.words) {
+		for _, segment := range l.outline {
 			var points [3]xy
 			for j, p := range segment.Args {
-				offset := turn(xy{float64(advance+p.X) * scale, float64(p.Y) * scale}, t.angle)
+				offset := turn(xy{float64(l.x+p.X) * scale, float64(p.Y) * scale}, t.angle)
 				points[j] = xy{t.start.x + offset.x, t.start.y + offset.y}
 			}
 			visit(segment.Op, points)
 		}
-		step, _ := typeface.GlyphAdvance(&buffer, glyph, em, xfont.HintingNone)
-		advance, previous = advance+step, glyph
 	}
 }
 
@@ -153,7 +183,7 @@ func (d *Drawing) Lacking() string {
 	var lacking []rune
 	for _, t := range d.texts {
 		for _, r := range t.words {
-			if glyph, _ := t.face.Face.Face.GlyphIndex(nil, r); glyph == 0 && !slices.Contains(lacking, r) {
+			if t.face.lacks(r) && !slices.Contains(lacking, r) {
 				lacking = append(lacking, r)
 			}
 		}

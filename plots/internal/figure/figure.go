@@ -54,6 +54,8 @@ func Make(ctx context.Context, source analysis.Source, keys spec.Figure) (*Figur
 			f.Warnings, f.Chart.Warnings = append(f.Warnings, text), append(f.Chart.Warnings, sentence(text))
 		case analysis.Absent, analysis.Unpaired, analysis.Unlike, analysis.Nulls, analysis.Filtered:
 			f.Warnings, f.Chart.Notes = append(f.Warnings, text), append(f.Chart.Notes, sentence(text))
+		case analysis.Shortened:
+			f.Chart.Notes = append(f.Chart.Notes, sentence(text))
 		case analysis.Unbounded:
 			if keys.Percent {
 				f.Chart.Notes = append(f.Chart.Notes, sentence(text))
@@ -94,9 +96,6 @@ func (d *data) caption() []string {
 	notes := []string{d.seedNote()}
 	if len(d.Baseline) > 0 && d.mostSeeds > 1 {
 		notes = append(notes, "Differences are paired by seed.")
-	}
-	if d.X.Name == "time_s" && d.mostSeeds > 1 {
-		notes = append(notes, "A curve ends with its shortest run.")
 	}
 	if d.xKey < 0 && d.Table.Name != plan.Runs && d.mostSeeds > 1 {
 		notes = append(notes, "A dot averages the same row of each seed's run; select a seed to see single rows.")

@@ -2,13 +2,11 @@ package figure
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/wattsweep/wattsweep/internal/analysis"
 	"github.com/wattsweep/wattsweep/internal/plan"
 	"github.com/wattsweep/wattsweep/internal/spec"
-	"github.com/wattsweep/wattsweep/results"
 )
 
 // Overview makes up a figure for a sweep that has none: the headline metrics
@@ -95,31 +93,15 @@ func combinations(p *plan.Plan, columns []plan.Column) int {
 	return crossed
 }
 
-// headlines returns a few metrics of different units, leaving out those that
-// are null throughout, as carbon is without a grid.
+// headlines returns a few of the main metrics, each of another unit.
 func headlines(ctx context.Context, source analysis.Source) ([]plan.Column, error) {
 	const most = 4
-	all := source.Plan().Tables[0].Outputs()
-	candidates := slices.DeleteFunc(slices.Clone(all), func(c plan.Column) bool { return !c.Headline })
-	names := make([]string, len(candidates))
-	for i, column := range candidates {
-		names[i] = column.Name
-	}
-	filled := make([]bool, len(names))
-	err := source.Scan(ctx, plan.Runs, names, func(batch *results.Batch) error {
-		for i, column := range batch.Columns {
-			filled[i] = filled[i] || slices.ContainsFunc(column.Numbers[:batch.Rows], func(x float64) bool { return !math.IsNaN(x) })
-		}
-		return nil
-	})
+	all, err := analysis.Headlines(ctx, source)
 	var chosen []plan.Column
-	for i, column := range candidates {
-		if filled[i] && len(chosen) < most && !slices.ContainsFunc(chosen, func(c plan.Column) bool { return c.Unit == column.Unit }) {
+	for _, column := range all {
+		if len(chosen) < most && !slices.ContainsFunc(chosen, func(c plan.Column) bool { return c.Unit == column.Unit }) {
 			chosen = append(chosen, column)
 		}
-	}
-	if chosen == nil {
-		chosen = all[:1]
 	}
 	return chosen, err
 }
