@@ -151,7 +151,9 @@ func (r *replay) tell(log *jobLog, jobs []Job, note func(string)) {
 		note(r.File.Name() + ": " + log.thinStart)
 	}
 	if len(jobs) < len(log.jobs) {
-		note(fmt.Sprintf("%s: trace.from_s and trace.to_s keep %d of %d jobs", r.File.Name(), len(jobs), len(log.jobs)))
+		kept := log.Jobs[jobs[0].ID-1:][:len(jobs)]
+		note(fmt.Sprintf("%s: trace.from_s and trace.to_s keep %d of %d jobs, with %.3g%% of the core time",
+			r.File.Name(), len(jobs), len(log.jobs), 100*trace.CoreSeconds(kept)/trace.CoreSeconds(log.Jobs)))
 	}
 }
 

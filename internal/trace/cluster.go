@@ -82,11 +82,10 @@ type Stats struct {
 
 // Stats returns the log's totals and peaks.
 func (l *Log) Stats() Stats {
-	s := Stats{Span: l.Jobs[len(l.Jobs)-1].Submit, WholeCores: true, PeakUsed: -1, MeanWait: -1}
+	s := Stats{CoreSeconds: CoreSeconds(l.Jobs), Span: l.Jobs[len(l.Jobs)-1].Submit, WholeCores: true, PeakUsed: -1, MeanWait: -1}
 	var demand, used usage
 	waited, started := 0.0, 0
 	for _, j := range l.Jobs {
-		s.CoreSeconds += float64(j.Cores * j.Duration)
 		s.Makespan = max(s.Makespan, j.Submit+j.Duration)
 		s.Widest, s.MostMemory = max(s.Widest, j.Cores), max(s.MostMemory, j.MemoryMB)
 		s.WholeCores = s.WholeCores && j.Cores == math.Floor(j.Cores)
@@ -126,8 +125,18 @@ func (l *Log) ThinStart() (seconds float64, warning string) {
 	if seconds = math.Floor(l.Jobs[stragglers].Submit); seconds <= span/5 {
 		return 0, ""
 	}
-	return seconds, fmt.Sprintf("only %d of %d jobs arrive in the first %.0f%% of the log; if the cluster was not that idle, savings are overstated, and trace.from_s = %.0f leaves that part out",
-		stragglers, len(l.Jobs), 100*seconds/span, seconds)
+	return seconds, fmt.Sprintf("only %d of %d jobs arrive in the first %.0f%% of the log; if the cluster was not that idle, savings are overstated. "+
+		"Export a longer period, or set trace.from_s = %.0f, which also leaves out those jobs' %.3g%% of the core time",
+		stragglers, len(l.Jobs), 100*seconds/span, seconds, 100*CoreSeconds(l.Jobs[:stragglers])/CoreSeconds(l.Jobs))
+}
+
+// CoreSeconds returns the work in some jobs.
+func CoreSeconds(jobs []Job) float64 {
+	sum := 0.0
+	for _, j := range jobs {
+		sum += float64(j.Cores * j.Duration)
+	}
+	return sum
 }
 
 // ThinEnd warns if a few long jobs stretch a replay far past its last arrival,

@@ -100,6 +100,12 @@ func TestTheLimitOnUnpackedSize(t *testing.T) {
 	refused(t, err, "larger than the limit of 1 GiB")
 }
 
+func TestTheSearchForAHeaderIsBounded(t *testing.T) {
+	for line, want := range map[string]int{"short": 100, strings.Repeat("a,", 20<<10): 3, strings.Repeat("a,", 100<<10): 2} {
+		same(t, len(text{body: strings.Repeat(line+"\n", 101)}.head()), want)
+	}
+}
+
 func TestLoadCurve(t *testing.T) {
 	got, err := ReadLoadCurve("f", strings.NewReader("hour,load\n0,0.15\n3.5,1.5\n24,20%\n"))
 	if diff := cmp.Diff(LoadCurve{[]float64{0, 3.5, 24}, []float64{0.15, 1.5, 0.2}}, got); err != nil || diff != "" {

@@ -187,13 +187,14 @@ func TestSWFWithDatesForTimes(t *testing.T) {
 
 func TestThinStart(t *testing.T) {
 	for lead, want := range map[float64]float64{0: 0, 100: 0, 1000: 1000} {
-		log := &Log{Jobs: []Job{{}, {Submit: lead / 2}}}
+		log := &Log{Jobs: []Job{{Duration: 500, Cores: 4}, {Submit: lead / 2, Duration: 1000, Cores: 1}}}
 		for i := range 1000 {
-			log.Jobs = append(log.Jobs, Job{Submit: lead + float64(i)})
+			log.Jobs = append(log.Jobs, Job{Submit: lead + float64(i), Duration: 1, Cores: 1})
 		}
 		seconds, warning := log.ThinStart()
 		same(t, seconds, want)
 		same(t, strings.HasPrefix(warning, "only 2 of 1002 jobs arrive in the first 50%"), want > 0)
+		same(t, strings.HasSuffix(warning, "75% of the core time"), want > 0)
 	}
 }
 

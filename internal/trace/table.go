@@ -85,8 +85,11 @@ func indexOf(header []string, name string) int {
 	if i := slices.Index(header, name); i >= 0 {
 		return i
 	}
-	name = badinput.Fold(name)
-	return slices.IndexFunc(header, func(cell string) bool { return name != "" && badinput.Fold(cell) == name })
+	const mostPunctuation = 64
+	folded := badinput.Fold(name)
+	return slices.IndexFunc(header, func(cell string) bool {
+		return folded != "" && len(cell) <= len(name)+mostPunctuation && badinput.Fold(cell) == folded
+	})
 }
 
 // columns returns the place of each name, or -1 where the header lacks it.

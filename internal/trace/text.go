@@ -175,11 +175,12 @@ func (t text) lines() iter.Seq[line] {
 }
 
 // head returns the first lines, among which a header or a first record must be.
+// They are few and short, as each is searched for every name of every format.
 func (t text) head() []line {
-	const titleLines = 100
+	const titleLines, titleBytes = 100, 64 << 10
 	var head []line
 	for l := range t.lines() {
-		if head = append(head, l); len(head) == titleLines {
+		if head = append(head, l); len(head) == titleLines || len(head) > 1 && l.offset > titleBytes {
 			break
 		}
 	}
