@@ -14,6 +14,7 @@ type task struct {
 	start, end engine.Time
 	need       Resources // spares the end a look at a job long gone from the cache
 	parts      []part    // empty while the record is spare
+	only       [1]part   // memory for parts, to the same purpose; read it only through them
 
 	// The transfers of one tick run in parallel, so only the longest delays the job.
 	movedAt, moveTime engine.Time
@@ -49,10 +50,8 @@ func (t *taskTable) newTask() int {
 		t.spare = t.spare[:last]
 		return int(slot)
 	}
-	slot := len(t.tasks)
-	t.tasks = slices.Grow(t.tasks, 1)[:slot+1]
-	t.tasks[slot] = task{parts: t.tasks[slot].parts[:0]}
-	return slot
+	t.tasks = append(t.tasks, task{})
+	return len(t.tasks) - 1
 }
 
 // taskOf returns the record of a job, or nil if it is not running.
@@ -137,6 +136,9 @@ func (s *simulation) start(job Request) {
 	slot := s.newTask()
 	t := &s.tasks[slot]
 	t.number, t.need, t.start, t.end, t.moveTime = job.number, job.job.Resources, s.now, s.now+job.job.Duration, 0
+	if len(s.plan) == 1 {
+		t.parts = t.only[:0]
+	}
 	for _, p := range s.plan {
 		t.parts = append(t.parts, p)
 		s.settle(p.host)
