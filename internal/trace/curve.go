@@ -32,6 +32,9 @@ func parsePowerCurve(t text) (PowerCurve, error) {
 	if first, last := load[0], load[len(load)-1]; first != 0 || last != 1 {
 		return PowerCurve{}, t.errorf(0, "the loads go from %v to %v; a power curve needs rows for 0 (idle) and 1 (all cores in use)", first, last)
 	}
+	if idle, peak := watts[0], watts[len(watts)-1]; peak < idle {
+		return PowerCurve{}, t.errorf(0, "the host draws %v W when idle and only %v W with all cores in use; are the rows reversed?", idle, peak)
+	}
 	return PowerCurve{load, watts}, nil
 }
 

@@ -84,6 +84,7 @@ func TestBadTables(t *testing.T) {
 		{"load,watts\n0,70\n1,\"1,400\"\n", "1400 with a decimal point and 1.4 with a decimal comma"},
 		{"load;watts\n0;70,5\n1;140.5\n", "f:3: \"watts\" is \"140.5\", but other numbers have"},
 		{"load,watts\n0,70\n0,71\n1,140\n", "f:3: load 0 is on line 2 too"},
+		{"load,watts\n0,140\n1,70\n", "140 W when idle and only 70 W"},
 		{"load,watts\n0.1,70\n1,140\n", "needs rows for 0"},
 	} {
 		_, err := ReadPowerCurve("f", strings.NewReader(c.file))

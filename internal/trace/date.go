@@ -191,7 +191,7 @@ func parseZone(s string) (time.Duration, bool) {
 // looksLikeDate reports whether s is a date, though perhaps an unclear one.
 func looksLikeDate(s string) bool {
 	_, err := parseDate(s, unknownOrder)
-	return err != errNoDate
+	return !errors.Is(err, errNoDate)
 }
 
 // settleOrder takes the order of day and month from the first date in the

@@ -135,35 +135,6 @@ func findJobs(t text, columns string) (*jobTable, error) {
 	return jobs, nil
 }
 
-// parseMapping reads "submit_s=Created,cores=CPUs". A header may hold commas.
-func parseMapping(t text, columns string) (keys []csvKey, names []string, err error) {
-	if columns == "" {
-		return nil, nil, nil
-	}
-	var valid []string
-	for _, key := range csvKeys {
-		valid = append(valid, key.name)
-	}
-	for pair := range strings.SplitSeq(strings.TrimRight(columns, ", "), ",") {
-		name, header, ok := strings.Cut(pair, "=")
-		if !ok && len(names) > 0 {
-			names[len(names)-1] += "," + pair
-			continue
-		}
-		i := indexOf(valid, name)
-		switch {
-		case !ok || strings.TrimSpace(header) == "":
-			return nil, nil, t.errorf(0, "the columns hold %s; %s", quote(pair), mapColumnsHint)
-		case i < 0:
-			return nil, nil, t.errorf(0, "the columns map %s, which is not a job's field (the file's own name goes after the =); %s", quote(name), badinput.Suggest(name, valid))
-		case slices.ContainsFunc(keys, func(k csvKey) bool { return k.field == csvKeys[i].field }):
-			return nil, nil, t.errorf(0, "the columns map %s twice; keep one", valid[i])
-		}
-		keys, names = append(keys, csvKeys[i]), append(names, strings.TrimSpace(header))
-	}
-	return keys, names, nil
-}
-
 // absent reports whether a row may and does go without a field.
 func (t *jobTable) absent(r *row, field int) bool {
 	required := field == csvSubmit || field == csvCores || field == csvDuration
@@ -173,14 +144,21 @@ func (t *jobTable) absent(r *row, field int) bool {
 	return t.column[field] < 0 || !required && r.cell(t.column[field]) == ""
 }
 
+// isUnset reports whether a time is the 0, or the date in 1970, that databases
+// such as Slurm's hold for what has not happened.
+func (t *jobTable) isUnset(r *row, field int) bool {
+	s := r.cell(t.column[field])
+	return (s == "0" || s == "0.0" || strings.HasPrefix(s, "1970-01-01")) && t.instant(r, csvSubmit) >= minUnixSeconds
+}
+
 func (t *jobTable) read(r *row, log *Log) {
 	timed := t.column[csvDuration] < 0
 	switch {
 	case t.absent(r, csvSubmit):
 		log.skip(skipNoSubmit, r.line)
-	case timed && t.absent(r, csvStart):
+	case timed && t.absent(r, csvStart) || t.isUnset(r, csvStart):
 		log.skip(skipNotStarted, r.line)
-	case timed && t.absent(r, csvEnd):
+	case timed && (t.absent(r, csvEnd) || t.isUnset(r, csvEnd)):
 		log.skip(skipNotEnded, r.line)
 	case !timed && t.absent(r, csvDuration):
 		log.skip(skipNoDuration, r.line)

@@ -174,6 +174,33 @@ func TestJobTimesThatOnlyLookLikeDays(t *testing.T) {
 		[]string{`the dates in "submit_s" have no time of day, so each day's jobs arrive together at midnight`})
 }
 
+func TestSacctColumnsInTheWrongOrderAreNoted(t *testing.T) {
+	const line = "1|2024-03-01T10:00:00|2024-03-01T10:05:00|2024-03-01T11:00:00|00:55:00|2-00:00:00|16|2|1G"
+	for columns, want := range map[string]string{
+		"JobID|Submit|Start|End|Elapsed|Timelimit|NCPUS|NNodes|ReqMem": "",
+		"JobID|Start|Submit|End|Elapsed|Timelimit|NCPUS|NNodes|ReqMem": "1 of 1 jobs " + oddOrder,
+		"JobID|Submit|Start|End|Timelimit|Elapsed|NCPUS|NNodes|ReqMem": "1 of 1 jobs " + oddElapsed,
+		"JobID|Submit|Start|End|Elapsed|Timelimit|NNodes|NCPUS|ReqMem": "1 of 1 jobs " + oddNodes,
+	} {
+		got, _, _ := strings.Cut(strings.Join(mustRead(t, line, columns).Notes, "\n"), ";")
+		same(t, got, want)
+	}
+}
+
+func TestAZeroAmongDatesIsNoTime(t *testing.T) {
+	const columns = "submit_s=time_submit,start_s=time_start,end_s=time_end,cores=cpus"
+	const header = "time_submit,time_start,time_end,cpus\n"
+	for _, rows := range []string{
+		"1700000000,0,1700000100,2\n1700000000,1700000050,0,2\n1700000000,1700000050,1700000100,2\n",
+		"2024-03-01 10:00,1970-01-01 01:00,2024-03-01 11:00,2\n2024-03-01 10:00,2024-03-01 10:00,1970-01-01 00:00,2\n2024-03-01 10:00,2024-03-01 10:00,2024-03-01 10:00:50,2\n",
+	} {
+		log := mustRead(t, header+rows, columns)
+		same(t, log.Skipped, []Skip{{skipNotStarted, 1, 2}, {skipNotEnded, 1, 3}})
+		same(t, CoreSeconds(log.Jobs), 100)
+	}
+	same(t, CoreSeconds(mustRead(t, header+"0,0,50,2\n", columns).Jobs), 100)
+}
+
 func TestThinEnd(t *testing.T) {
 	dated := &Log{Start: time.Unix(0, 0)}
 	same(t, strings.HasPrefix(dated.ThinEnd(100, 70, 100), "no job arrives in the last 30%"), true)
@@ -243,6 +270,10 @@ func TestBadLogs(t *testing.T) {
 		{"a,b,c\n0,1,1\n", "submit=a", `did you mean "submit_s"?`},
 		{"a,b,c\n0,1,1\n", "submit_s=a,cores=d", `lacks "d"`},
 		{"a,b,c\n0,1,1\n", "submit_s=a,cores=c", "either duration_s or start_s and end_s"},
+		{"a\n0\n", "duration_s=Runtime (min)", `map duration_s to "Runtime (min)", which names another unit; write duration_min`},
+		{"a\n0\n", "estimate_min=LimitHours", "write estimate_h"},
+		{"a\n0\n", "memory_mb=ReqGiB", "write memory_gb"},
+		{"a\n0\n", "submit_s=submit_us", "convert the column"},
 		{"a,b,c\n0,1,1\n", "a,b,c", "for a CSV, map"},
 		{"a,b,c\n45303.375,1,1\n45304.5,1,1\n", "submit_s=a,duration_s=b,cores=c", "f:2: the times in \"a\" look like a spreadsheet's days"},
 		{plain + "45362.41667,1,1,1\n45363.5,1,1,1\n", "", "look like a spreadsheet's days"},

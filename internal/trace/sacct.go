@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"fmt"
+	"math"
 	"strings"
 	"time"
 )
@@ -12,6 +14,7 @@ type sacctRecord struct {
 	key   sacctKey
 	nodes float64 // or 0
 	hosts string
+	odd   string // how the line contradicts itself, or empty
 }
 
 // A sacctKey tells the attempts of a requeued job, and jobs with a reused ID,
@@ -20,6 +23,13 @@ type sacctKey struct {
 	cluster, id           string
 	submit, wait, elapsed float64
 }
+
+// Signs that the columns are not what they are called.
+const (
+	oddOrder   = "start before they are submitted"
+	oddElapsed = "have an Elapsed that is not End less Start"
+	oddNodes   = "have more nodes than CPUs"
+)
 
 func (l *Log) readSacct(t text, columns string) error {
 	tab, err := findSacct(t, columns)
@@ -32,6 +42,7 @@ func (l *Log) readSacct(t text, columns string) error {
 	}
 	tab.settleOrder(c.submit, c.start, c.end)
 	seen, clusters := map[sacctKey]bool{}, map[string]bool{}
+	oddities := map[string]int{}
 	err = tab.each(func(r *row) {
 		record := c.readLine(r)
 		if record.skip == "" && c.id >= 0 && seen[record.key] {
@@ -43,7 +54,11 @@ func (l *Log) readSacct(t text, columns string) error {
 		}
 		seen[record.key], clusters[record.key.cluster] = true, true
 		l.add(record.job)
-		if record.nodes > 0 && record.job.Duration > 0 && record.job.Cores > 0 {
+		if record.job.Duration <= 0 || record.job.Cores <= 0 {
+			return
+		}
+		oddities[record.odd]++
+		if record.nodes > 0 {
 			l.placements = append(l.placements, placement{record.job, record.nodes, strings.Clone(record.hosts)})
 		}
 	})
@@ -52,6 +67,12 @@ func (l *Log) readSacct(t text, columns string) error {
 		l.note("the jobs are of several clusters, and are replayed on one; export one with sacct --clusters")
 	}
 	l.noteSacctColumns(c, tab.header)
+	// Suspensions and changes of the clocks explain a few.
+	for _, odd := range []string{oddOrder, oddElapsed, oddNodes} {
+		if 4*oddities[odd] > len(l.Jobs) {
+			l.note(fmt.Sprintf("%d of %d jobs %s; check the names and order of the columns, and that no spreadsheet changed them", oddities[odd], len(l.Jobs), odd))
+		}
+	}
 	return err
 }
 
@@ -102,6 +123,15 @@ func (c sacctColumns) read(r *row) sacctRecord {
 	job.Estimate = min(firstPositive(r.slurmSpan(c.limit), r.slurmRaw(c.limitRaw, 60)), maxSeconds)
 	record := c.resources(r, job)
 	record.key = sacctKey{r.cell(c.cluster), r.cell(c.id), job.Submit, job.Wait, job.Duration}
+	const slack = 60 // a spreadsheet drops the seconds of dates
+	switch {
+	case c.start >= 0 && start < job.Submit-slack:
+		record.odd = oddOrder
+	case c.start >= 0 && c.end >= 0 && math.Abs(end-start-job.Duration) > slack:
+		record.odd = oddElapsed
+	case record.nodes > record.job.Cores:
+		record.odd = oddNodes
+	}
 	return record
 }
 

@@ -101,7 +101,8 @@ func findBareSacct(t text, names []string) (*table, error) {
 	} else if !strings.Contains(t.body, "|") {
 		return nil, t.errorf(0, "columns such as \"JobID|Submit|...\" name the fields of sacct --parsable2 output, which this is not; for a CSV, %s", mapColumnsHint)
 	}
-	tab.unquoted = tab.separator == '|' && !(strings.HasPrefix(first, `"`) && strings.Contains(first, `"|"`))
+	quoted := strings.HasPrefix(first, `"`) && strings.Contains(first, `"|"`)
+	tab.unquoted = tab.separator == '|' && !quoted
 	tab.terminated = strings.HasSuffix(strings.TrimSpace(first), "|") && strings.Count(first, "|") >= len(names)
 	return tab, nil
 }

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -29,7 +30,7 @@ func (r *row) slurmTime(column int) float64 {
 	}
 	// SLURM_TIME_FORMAT=relative prints "6 Jun 2016" for a time in another year.
 	d, err := parseDate(s, r.order)
-	if err == errNoDate || !hasClock {
+	if errors.Is(err, errNoDate) || !hasClock {
 		r.refuse(column, "which is not a date with a time of day; check the order of the columns, or export with SLURM_TIME_FORMAT=standard")
 	} else if err != nil {
 		r.refuse(column, "%v", err)
