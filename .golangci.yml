@@ -104,6 +104,7 @@ linters:
           allow:
             - $gostd
             - github.com/wattsweep/wattsweep/internal/analysis
+            - github.com/wattsweep/wattsweep/internal/atomicfile
             - github.com/wattsweep/wattsweep/internal/badinput
             - github.com/wattsweep/wattsweep/internal/document
             - github.com/wattsweep/wattsweep/internal/plan

@@ -173,7 +173,7 @@ func TestSeriesChecks(t *testing.T) {
 		"difference = { below = 0 }; time_s = { min = 0, max = 10 }":     (-12.5 - 1.5) / 2,
 		"difference = { below = 0 }; time_s = { below = 10 }":            -3,
 		"difference = { below = 0 }; over_time = 'min'":                  (-20 - 12) / 2,
-		"difference = { below = 0 }; over_time = 'max'":                  (1 - 1) / 2,
+		"difference = { below = 0 }; over_time = 'max'":                  (1 + -1) / 2,
 		"percent = { below = 0 }; over_time = 'min'":                     (-50 - 30) / 2,
 		"percent = { below = 0 }; over_time = 'min'; time_s = { min=5 }": (-20 - 30) / 2,
 		"difference = { below = 0 }; time_s = { min = 1000 }":            nan,

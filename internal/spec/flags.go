@@ -81,7 +81,7 @@ func (s Selection) widen(by Condition) (Selection, error) {
 func parseCondition(pair string, table plan.Table) (Condition, error) {
 	name, text, ok := strings.Cut(pair, "=")
 	if !ok || text == "" {
-		return Condition{}, errors.New("expected COL=VALUE, such as seed=1")
+		return Condition{}, errors.New("expected COL=VALUE, such as scenario=NAME")
 	}
 	column, err := selectable(table, strings.TrimSpace(name))
 	if err != nil {
