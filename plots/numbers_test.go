@@ -105,7 +105,7 @@ func TestTradeOff(t *testing.T) {
 	c := chartOf(t, store(t, nil), `x = "wait_s"; y = "energy_kwh"; by = "policy"; panel = "load"; along = "b.knob"; pareto = true; reference = "bound_kwh"`)
 	for i, scale := range []float64{1, 0.5} {
 		panel := c.Panels[i]
-		check(t, "trace", series(t, panel, "Beta (knob)").Points, []chart.Point{
+		check(t, "trace", series(t, panel, "Beta").Points, []chart.Point{
 			{X: within(10, 0), Y: within(18*scale, 0.9*half), Label: "1 s", Front: true},
 			{X: within(20, 0), Y: within(16*scale, 0.8*half), Label: "2 s", Front: true},
 			{X: within(30, 0), Y: within(17*scale, 0.85*half), Label: "3 s"}, // 2 s beats it on both
@@ -113,6 +113,14 @@ func TestTradeOff(t *testing.T) {
 		check(t, "Alpha never waits, so it is on the front", series(t, panel, "Alpha").Points[0].Front, true)
 		check(t, "bound", panel.Rules, []chart.Rule{{Name: "Bound on energy", Style: chart.Neutral(), Value: chart.Exact(10 * scale)}})
 	}
+}
+
+func TestBoundThatBarelyVariesIsOneLineAtItsLeast(t *testing.T) {
+	p := madeUpPlan()
+	p.Blocks[0].Axes[1].Rows = [][]any{{0.5}}
+	p.Blocks[1].Axes[2].Rows = [][]any{{0.499}}
+	c := chartOf(t, storePlan(t, p, nil), `x = "wait_s"; y = "energy_kwh"; by = ["policy", "load"]; along = "b.knob"; reference = "bound_kwh"`)
+	check(t, "bound", c.Panels[0].Rules, []chart.Rule{{Name: "Bound on energy", Style: chart.Neutral(), Value: chart.Exact(9.98)}})
 }
 
 func TestReferenceFollowsX(t *testing.T) {
@@ -165,6 +173,7 @@ func TestCaptionSaysWhatCouldMislead(t *testing.T) {
 		curves + `y = "energy_kwh"; where = { energy_kwh = { max = 18 } }`:                   "selecting by a result biases",
 		curves + `y = "wait_s"; baseline = { policy = "a" }; percent = true`:                 "is zero, so there is no percent",
 		curves + `y = "energy_kwh"; where = { load = 0.5 }`:                                  "whiskers are 95%",
+		`x = "wait_s"; y = "energy_kwh"; by = "policy"; panel = "load"; along = "b.knob"`:    "A label gives its point's knob",
 		`table = "series"; x = "power_kw"; y = "load_kw"; by = ["policy", "b.knob", "load"]`: "A dot averages the same row",
 		`table = "series"; x = "time_s"; y = "power_kw"; by = ["policy", "b.knob", "load"]`:  "ends with its shortest run",
 	} {

@@ -43,7 +43,8 @@ type Axis struct {
 	// Categories, if any, name the values 0, 1, 2 and so on.
 	Categories []string
 
-	// Marks are the values to put ticks on, if their labels fit.
+	// Marks are the values to put ticks on, if their labels fit. The range
+	// includes them, with or without data.
 	Marks []float64
 
 	Hours  bool   // ticks fall on fractions of a day

@@ -262,3 +262,11 @@ func TestSVGNeedsAFontOnlyForLettersThatOursLacks(t *testing.T) {
 		}
 	}
 }
+
+func TestTickWithoutDataStandsAtItsValue(t *testing.T) {
+	s := Series{Points: []Point{{X: Exact(1), Y: Exact(math.NaN())}, {X: Exact(2), Y: Exact(5)}, {X: Exact(4), Y: Exact(6)}}}
+	x := scales([]Panel{{X: Axis{Marks: []float64{1, 2, 4}}, Series: []Series{s}}}, false)[0]
+	if first, second := x.share(2)-x.share(1), x.share(4)-x.share(2); math.Abs(2*first-second) > 1e-9 {
+		t.Errorf("1 to 2 takes %g of the axis, and 2 to 4 takes %g", first, second)
+	}
+}

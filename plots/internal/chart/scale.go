@@ -64,7 +64,7 @@ const zeroShare, breakShare = 0.04, 0.12
 const padding = 0.05
 
 func newScale(axis Axis, d *demand) scale {
-	s := scale{Axis: axis, blank: d.all.empty() && axis.Marks == nil}
+	s := scale{Axis: axis, blank: d.all.empty()}
 	s.Log = axis.Log && axis.Categories == nil && !d.positive.empty() && d.values.low >= 0
 	switch {
 	case axis.Categories != nil:
@@ -89,11 +89,6 @@ func newScale(axis Axis, d *demand) scale {
 
 func linearRange(axis Axis, d *demand) extent {
 	e := d.all
-	if e.empty() {
-		for _, mark := range axis.Marks {
-			e.add(mark)
-		}
-	}
 	if e.empty() {
 		return extent{0, 1}
 	}
@@ -168,6 +163,9 @@ func scales(panels []Panel, vertical bool) []scale {
 			groups[axes[i].Group] = demands[i]
 		}
 		demands[i].addPanel(panel, vertical)
+		for _, mark := range axes[i].Marks {
+			demands[i].add(Exact(mark))
+		}
 	}
 	scales := make([]scale, len(panels))
 	for i := range panels {

@@ -191,8 +191,10 @@ func (l *layout) curve(f *frame, s Series, phase float64) {
 func (l *layout) reference(f *frame, s Series) {
 	for _, stretch := range stretches(s.Points) {
 		places := thin(f.places(stretch))
-		if p := places[0]; len(places) == 1 {
-			places = []xy{{max(p.x-7, f.left), p.y}, {min(p.x+7, f.right), p.y}}
+		// A line too short to show its dashes is drawn a little longer.
+		const half = 7
+		if p := places[0]; !slices.ContainsFunc(places, func(q xy) bool { return math.Abs(q.x-p.x) > half || math.Abs(q.y-p.y) > 1 }) {
+			places = []xy{{max(p.x-half, f.left), p.y}, {min(p.x+half, f.right), p.y}}
 		}
 		l.line(referencePen(s.Style), places...)
 	}

@@ -2,7 +2,6 @@ package figure
 
 import (
 	"math"
-	"slices"
 
 	"github.com/wattsweep/wattsweep/internal/plan"
 	"github.com/wattsweep/wattsweep/internal/spec"
@@ -127,59 +126,3 @@ func (d *data) addCurve(panel *chart.Panel, looks *looks, at place, v view) {
 		panel.Series = append(panel.Series, series)
 	}
 }
-
-// addReference draws one line if the curves agree on it, and else one for each.
-func (d *data) addReference(panel *chart.Panel, looks *looks, index int, v view) {
-	if d.Reference == nil {
-		return
-	}
-	onY := slices.ContainsFunc(d.Y, func(y plan.Column) bool { return y.Unit == d.Reference.Unit })
-	if onY && (v.difference || d.Y[v.columns[0]].Unit != d.Reference.Unit) {
-		return
-	}
-	var lines []chart.Series
-	level, constant := math.NaN(), true
-	for curve := range d.curves.all {
-		t := d.tracks[[2]int{index, curve}]
-		if t == nil {
-			continue
-		}
-		line := chart.Series{Kind: chart.Reference, Style: looks.of(place{index, curve, v.columns[0]})}
-		for _, i := range t.order() {
-			at := t.reference[i]
-			if math.IsNaN(level) {
-				level = at
-			}
-			constant = constant && (math.IsNaN(at) || alike(at, level))
-			point := chart.Point{X: chart.Exact(t.x[i].At), Y: chart.Exact(at)}
-			if !onY {
-				point = chart.Point{X: chart.Exact(at), Y: chart.Exact(v.of(t)[v.columns[0]][i].At)}
-			}
-			if line.Points = append(line.Points, point); d.categorical() {
-				line.Points = append(line.Points, chart.Point{X: chart.Exact(math.NaN())})
-			}
-		}
-		if !slices.ContainsFunc(lines, func(other chart.Series) bool { return slices.EqualFunc(other.Points, line.Points, samePlace) }) &&
-			slices.ContainsFunc(line.Points, func(p chart.Point) bool { return !math.IsNaN(p.X.At) }) {
-			lines = append(lines, line)
-		}
-	}
-	name := label(*d.Reference)
-	switch {
-	case constant:
-		panel.Rules = append(panel.Rules, chart.Rule{Name: name, Style: chart.Neutral(), Value: chart.Exact(level), Vertical: !onY})
-	case len(lines) == 1:
-		lines[0].Name, lines[0].Style = name, chart.Neutral()
-		panel.Series = append(panel.Series, lines[0])
-	default:
-		legend := chart.Series{Name: name + ", in each curve's colour", Kind: chart.Reference, Style: chart.Neutral()}
-		panel.Series = append(append(panel.Series, legend), lines...)
-	}
-}
-
-// alike allows for sums that were taken in another order.
-func alike(a, b float64) bool {
-	return math.Abs(a-b) <= 1e-9*math.Abs(a) || math.IsNaN(a) && math.IsNaN(b)
-}
-
-func samePlace(a, b chart.Point) bool { return alike(a.X.At, b.X.At) && alike(a.Y.At, b.Y.At) }

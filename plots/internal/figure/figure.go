@@ -106,7 +106,9 @@ func (d *data) caption() []string {
 	if d.levels {
 		notes = append(notes, "A level line is for runs that have no "+midSentence(label(d.X))+".")
 	}
-	if d.labelled() {
+	if len(d.Along) == 1 {
+		notes = append(notes, "A label gives its point's "+knobName(d.Along[0], "")+".")
+	} else if d.labelled() {
 		notes = append(notes, "A label gives its point's setting.")
 	}
 	if d.Pareto {

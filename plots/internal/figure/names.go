@@ -137,6 +137,9 @@ func (d *data) curveName(at place, v view, knobs []int) string {
 	} else if len(v.columns) > 1 {
 		name += ": " + midSentence(column)
 	}
+	if len(d.Along) == 1 {
+		return name // the caption names the knob
+	}
 	var settings []string
 	for _, k := range knobs {
 		settings = append(settings, knobName(d.Along[k], name))
