@@ -236,10 +236,13 @@ func testTwoSignals(w workshop) {
 }
 
 func testSignalWhileLoading(w workshop) {
-	p := w.start("run", "sweep.toml", "--set", "scripted.act=linger")
-	w.await("the check", func() bool { return len(w.glob("lingering")) > 0 })
-	w.check(p.Process.Signal(syscall.SIGINT))
-	p.ends(130, "interrupted")
+	for _, command := range [][]string{{"run"}, {"plan"}, {"submit", "--shards", "1", "--dry-run"}} {
+		p := w.start(append(command, "sweep.toml", "--set", "scripted.act=linger")...)
+		w.await("the check", func() bool { return len(w.glob("lingering")) > 0 })
+		w.check(p.Process.Signal(syscall.SIGINT))
+		p.ends(130, "interrupted")
+		w.check(os.Remove(w.glob("lingering")[0]))
+	}
 }
 
 func testTwoProcesses(w workshop) {

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -68,8 +69,8 @@ func addOutFlag(command *cobra.Command, out *string) {
 }
 
 // load reads a sweep and passes on its notes.
-func (a *app) load(name string, overrides sweeps.Overrides) (*sweeps.Sweep, error) {
-	sweep, err := sweeps.Load(a.models, name, overrides)
+func (a *app) load(ctx context.Context, name string, overrides sweeps.Overrides) (*sweeps.Sweep, error) {
+	sweep, err := unlessInterrupted(ctx, func() (*sweeps.Sweep, error) { return sweeps.Load(a.models, name, overrides) })
 	if err != nil {
 		return nil, err
 	}

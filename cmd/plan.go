@@ -24,7 +24,7 @@ func (a *app) planCommand() *cobra.Command {
 		Args:              one("one sweep"),
 		ValidArgsFunction: completeSweeps,
 		RunE: func(command *cobra.Command, args []string) error {
-			sweep, err := a.load(args[0], overrides)
+			sweep, err := a.load(command.Context(), args[0], overrides)
 			if err != nil {
 				return err
 			}

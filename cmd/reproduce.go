@@ -40,7 +40,7 @@ hold. Like run, it goes on from what is stored.`,
 func (a *app) reproduce(ctx context.Context, out string, overrides sweeps.Overrides, options sweeps.Options) error {
 	var folders []*results.Folder
 	for _, name := range []string{"stolf", "kim-cho"} {
-		sweep, err := a.load(sweeps.ShippedPrefix+name, overrides)
+		sweep, err := a.load(ctx, sweeps.ShippedPrefix+name, overrides)
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,7 @@ after more seeds or values it does only the new runs.`,
 			if options.StallAfter <= 0 {
 				return badinput.Errorf("--stall-after must be a positive time, such as 5m")
 			}
-			sweep, err := unlessInterrupted(command.Context(), func() (*sweeps.Sweep, error) { return a.load(args[0], overrides) })
+			sweep, err := a.load(command.Context(), args[0], overrides)
 			if err != nil {
 				return err
 			}

@@ -52,7 +52,7 @@ If a shard is cancelled or times out, submit again: only the missing runs are do
 			if f.stallAfter <= 0 {
 				return badinput.Errorf("--stall-after must be a positive time, such as 5m")
 			}
-			sweep, err := a.load(args[0], overrides)
+			sweep, err := a.load(command.Context(), args[0], overrides)
 			if err != nil {
 				return err
 			}

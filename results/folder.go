@@ -1,4 +1,5 @@
-// Package results keeps a sweep's results folder.
+// Package results keeps a sweep's results folder. It serves the commands; a
+// policy needs nothing from it, and other programs read the Parquet files.
 //
 // To store a sweep, [Create] the folder, ask [Folder.Stored] which runs it has,
 // give the others to a [Writer], and [Folder.Merge] them into Parquet tables.

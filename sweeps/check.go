@@ -16,6 +16,7 @@ import (
 const (
 	maxNotes       = 20
 	maxPointErrors = 20 // one mistake can spoil a million points
+	probes         = 10_000
 )
 
 // checkUse refuses keys that can have no effect.
@@ -36,7 +37,7 @@ func (l *loader) checkUse() {
 				delete(in.settings, field)
 			}
 		}
-		if set := l.samples.draws(field); set != nil && !set.used && l.mayDrop(field, set) {
+		if set := l.samples.draws(field); set != nil && !l.samples.drawUsed(set) && l.mayDrop(field, set) {
 			l.stopSampling(field.Key)
 			delete(l.samples.settings, field)
 		}
@@ -53,8 +54,12 @@ func (l *loader) checkUse() {
 // mayDrop judges a key that no run uses. It is an error, unless the sweep is
 // sound and it was --set that took the key's policy away.
 func (l *loader) mayDrop(field *catalog.Field, set *setting) bool {
+	if l.inDoubt(field) {
+		return false
+	}
 	policy := field.Policy
 	if l.newSlots && set.node.FromFile() {
+		l.dropped = true
 		l.note(fmt.Sprintf("%s is left out, since with --set no run uses %s", field.Key, policy.Name))
 		return true
 	}
@@ -69,17 +74,52 @@ func (l *loader) note(text string) {
 }
 
 // checkPoints has the model and the policies check every point, and takes their
-// estimate of its cost.
+// estimate of its cost. That takes seconds for millions of points, so a large
+// plan is probed first, and goes no further if the sweep has any error.
 func (l *loader) checkPoints() {
+	if l.plan.Points() > probes {
+		check := l.pointChecker()
+		for _, i := range l.probedPoints() {
+			check(i)
+		}
+		if l.doc.Errors() > 0 {
+			return
+		}
+	}
+	check := l.pointChecker()
 	l.costs = make([]float32, l.plan.Points())
+	for i := range l.costs {
+		l.costs[i] = check(i)
+	}
+}
+
+// probedPoints returns, in order, both ends of every block and some points at random.
+func (l *loader) probedPoints() []int {
+	var points []int
+	first := 0
+	for b := range l.plan.Blocks {
+		end := first + l.plan.Blocks[b].Points()
+		points, first = append(points, first, end-1), end
+	}
+	random := engine.NewRand(1, "probe")
+	for range probes {
+		points = append(points, random.IntN(l.plan.Points()))
+	}
+	slices.Sort(points)
+	return slices.Compact(points)
+}
+
+// pointChecker returns a function that checks a point and gives its cost. It is
+// quick for points in plan order.
+func (l *loader) pointChecker() func(i int) float32 {
 	var current *instance
 	note, refused := l.note, 0
-	for i := range l.costs {
+	return func(i int) float32 {
 		point := l.plan.Point(i)
 		if current == nil || current.point.Block != point.Block {
 			current, refused = l.instantiate(point), 0
 		} else if refused >= maxPointErrors {
-			continue
+			return 0
 		}
 		current.moveTo(point)
 		cost, err := current.check(note)
@@ -87,7 +127,7 @@ func (l *loader) checkPoints() {
 			l.report(err, point)
 			refused++
 		}
-		l.costs[i] = float32(cost)
+		return float32(cost)
 	}
 }
 
@@ -108,7 +148,7 @@ func (l *loader) report(err error, point plan.Point) {
 			}
 		}
 	}
-	if slices.ContainsFunc(refusal.Keys, func(key string) bool { return l.badKeys[key] }) {
+	if slices.ContainsFunc(refusal.Keys, func(key string) bool { return l.inDoubt(l.model.Field(key)) }) {
 		return
 	}
 	scenario := l.scenarios[slices.IndexFunc(l.scenarios, func(in *layer) bool { return in.name == point.Block.Scenario })]

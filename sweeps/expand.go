@@ -27,10 +27,9 @@ type expansion struct {
 }
 
 // expand gives the plan a block for each scenario and choice of policies,
-// and reports whether that went well.
+// and reports whether it is within the limits.
 func (l *loader) expand() bool {
 	e := &expansion{loader: l, executable: sync.OnceValues(hashExecutable)}
-	before := l.doc.Errors()
 	for _, scenario := range l.scenarios {
 		var choices [][]part
 		for _, g := range l.groupsOf(scenario) {
@@ -40,7 +39,7 @@ func (l *loader) expand() bool {
 			return false
 		}
 	}
-	return l.doc.Errors() == before
+	return true
 }
 
 // addBlocks adds a block for each way to pick one part from every choice left.

@@ -67,6 +67,9 @@ func (l *loader) stepsTogether(scenario *layer, z zip) bool {
 		if other := l.setting(scenario, first); len(other.values) != len(set.values) {
 			z.node.Errorf("zipped axes must have equal lengths, but %s has %d values (%s) and %s has %d (%s)",
 				first.Key, len(other.values), other.node.Place(), field.Key, len(set.values), set.node.Place())
+			for _, zipped := range z.fields {
+				l.reject(zipped)
+			}
 			return false
 		}
 	}

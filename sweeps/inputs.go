@@ -92,7 +92,7 @@ func (l *loader) readInput(path string) ([]byte, error) {
 }
 
 // nameInputs names each file by the shortest end of its path that no other file
-// or preset shares, and points the sweep's text at the copies under inputs/.
+// or preset shares.
 func (l *loader) nameInputs() {
 	const deepest = 64
 	shared := map[string]int{}
@@ -118,6 +118,12 @@ func (l *loader) nameInputs() {
 		hash := sha256.Sum256(file.data)
 		l.plan.Inputs[file.name] = hex.EncodeToString(hash[:])
 		l.inputs[file.name], l.files[file.name] = file.data, engine.NewFile(file.path, file.data)
+	}
+}
+
+// pointAtCopies makes the sweep's text name the copies under inputs/.
+func (l *loader) pointAtCopies() {
+	for _, file := range l.paths {
 		for _, node := range file.nodes {
 			node.SetText("inputs/" + file.name)
 		}

@@ -25,6 +25,7 @@ type setting struct {
 	values []any
 	axis   bool // written as a list or a range
 	used   bool
+	peers  []*catalog.Field // of a sampled key: all that get its draw
 }
 
 // A zip names keys whose axes step together.
@@ -121,8 +122,12 @@ func (l *loader) adviceOn(key string) string {
 func (l *loader) reject(field *catalog.Field) {
 	if field != nil {
 		l.badKeys[field.Key] = true
-		l.badSlots = l.badSlots || field.Role == plan.Slot
 	}
+}
+
+// inDoubt reports whether a field, or the slot that would put it in use, was rejected.
+func (l *loader) inDoubt(field *catalog.Field) bool {
+	return field != nil && (l.badKeys[field.Key] || field.Policy != nil && l.badKeys[field.Policy.Slot.Key])
 }
 
 func (l *loader) readZips(node *document.Node) []zip {

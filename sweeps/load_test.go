@@ -113,6 +113,10 @@ func TestExpansion(t *testing.T) {
 			text: "[sample]\ncount = 9\nvary = [{ keys = ['boot_s'], min = 1, max = 9 }]", set: "boot_s=4", columns: "boot_s sample",
 			want: []string{"default 4 <nil>"},
 		},
+		"--set may leave nothing to sample": {
+			text: "[sample]\ncount = 9\nvary = [{ keys = ['pivot.margin'], min = 1, max = 9 }]", set: "provision=ga", columns: "provision sample",
+			want: []string{"default ga <nil>"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := mustLoad(t, c.text, strings.Fields(c.set)...)
@@ -171,6 +175,8 @@ func TestErrorsNameLineKeyAndRemedy(t *testing.T) {
 		"[params]\nzip = ['hosts', 'boot_s']":            "lists of keys in a list",
 		"[params]\npower_curve = 'nowhere.csv'":          "neither a file nor a preset",
 		"seeds = 0":                                      "s.toml:2: seeds: 0 is out of range",
+		"seeds = [-1]":                                   "negative",
+		"PAR1\x00\x93":                                   "not a text file",
 		"seeds = [1, 1]":                                 "repeated",
 		"[[scenario]]\nhosts = 1":                        "s.toml:2: scenario: name is missing",
 		"[[scenario]]\nname='A'\n[[scenario]]\nname='A'": `s.toml:5: name: the scenario on line 3 is named "A" too`,
@@ -198,6 +204,62 @@ func TestAllErrorsComeAtOnce(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), fmt.Sprintf("s.toml:%d:", line)) {
 			t.Errorf("nothing on line %d in: %v", line, err)
 		}
+	}
+}
+
+func TestABadPolicyOrZipHidesNoOtherErrorAndAddsNone(t *testing.T) {
+	_, err := loadText(models(t), header+`[params]
+provision = "timeuot"
+timeout.spare = 1
+idle_w = [10, 150]
+peak_w = [100, 200, 300]
+zip = [["idle_w", "peak_w"]]
+sopvp.period_s = 5
+poisson.cores_max = 100`)
+	var places []string
+	for line := range strings.Lines(fmt.Sprint(err)) {
+		places = append(places, strings.Fields(line)[0])
+	}
+	if !slices.Equal(places, []string{"s.toml:3:", "s.toml:7:", "s.toml:8:", "s.toml:9:"}) {
+		t.Error(err)
+	}
+}
+
+// counted counts the points that are checked.
+type counted struct{ checks *int }
+
+func (c *counted) Check() error              { *c.checks++; return nil }
+func (*counted) Target(*compute.Cluster) int { return 0 }
+
+func TestALargePlanWithAnErrorIsNotCheckedWhole(t *testing.T) {
+	const large = "[params]\nprovision = 'counted'\nboot_s = { from = 1, to = 1000, step = 1 }\nboot_w = { from = 1, to = 1000, step = 1 }\n"
+	for _, mistake := range []string{"hosts = 1000001", "host_cores = [8, 2, 9]", "[[scenario]]\nname = 'A'\n[[scenario]]\nname = 'B'\nboot_s = 1\nboot_w = 1\nhost_cores = 2"} {
+		checks := 0
+		c := models(t, engine.Policy{Name: "counted", Revision: 1, New: func() any { return &counted{&checks} }})
+		if _, err := loadText(c, header+large+mistake); !badinput.Is(err) || checks > 2*probes {
+			t.Errorf("%s: %v, after %d checks", mistake, err, checks)
+		}
+	}
+}
+
+func TestTakingAPolicyAwayKeepsASharedDraw(t *testing.T) {
+	const sample = "[sample]\ncount = 5\nvary = [{ keys = ['pivot.margin', 'lastload.margin'], min = 0, max = 5 }]\n"
+	const both = sample + "[params]\nprovision = ['pivot', 'lastload']"
+	all, fewer := ids(mustLoad(t, both)), mustLoad(t, both, "provision=pivot")
+	for _, s := range []*Sweep{fewer, mustLoad(t, sample), mustLoad(t, strings.TrimPrefix(string(fewer.text), header))} {
+		if got := ids(s); len(got) != 5 || slices.ContainsFunc(got, func(id string) bool { return !slices.Contains(all, id) }) {
+			t.Errorf("new runs from\n%s", s.text)
+		}
+	}
+}
+
+func TestAResultsFoldersOwnSweepStandsForTheFolder(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "out")
+	if _, err := mustLoad(t, "").Freeze(out, "test"); err != nil {
+		t.Fatal(err)
+	}
+	if s, err := Load(models(t), filepath.Join(out, "sweep.toml"), Overrides{}); err != nil || s.Home() != out || s.plan.Name != "s" {
+		t.Errorf("got %+v, %v", s, err)
 	}
 }
 
@@ -304,6 +366,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(string(text), "hosts=[8,9]")
 	}
 	f.Add(header+"seeds=[4]\nparams={boot_s=[1,2],boot_w=[3,4],zip=[['boot_s','boot_w']]}\n[sample]\ncount=2\n[[sample.vary]]\nkeys=['pivot.margin']\nof=[1]", "provision=ga")
+	f.Add(header+"params.provision=['pivot','sqrt']\n[sample]\ncount=2\nvary=[{keys=['pivot.margin','sqrt.beta'],min=0,max=5}]", "provision=sqrt")
 	c := models(f)
 	f.Fuzz(func(t *testing.T, text, set string) {
 		s, err := loadText(c, text, strings.Fields(set)...)

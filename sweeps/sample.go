@@ -30,6 +30,12 @@ func (s *samples) draws(field *catalog.Field) *setting {
 	return s.settings[field]
 }
 
+// drawUsed reports whether a run uses any key that gets this draw. The other keys
+// may then stay, since taking one out would change the draw.
+func (s *samples) drawUsed(set *setting) bool {
+	return slices.ContainsFunc(set.peers, func(peer *catalog.Field) bool { return s.settings[peer] != nil && s.settings[peer].used })
+}
+
 func (l *loader) readSamples(node *document.Node) {
 	if node.Allow("count", "seed", "vary"); !node.IsTable() {
 		return
@@ -72,6 +78,7 @@ func (l *loader) readDraw(entry *document.Node) {
 		} else {
 			values = drawFromRange(field, entry, places, whole)
 		}
+		l.samples.settings[field].peers = fields
 		if l.samples.settings[field].values = values; values == nil {
 			l.reject(field)
 			delete(l.samples.settings, field)

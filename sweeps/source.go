@@ -64,6 +64,8 @@ func find(name string) (source, error) {
 		return source{}, badinput.Errorf("%s is a folder with no sweep.toml; name a sweep file or a results folder", name)
 	case info.IsDir():
 		return fromFolder(name)
+	case filepath.Base(name) == "sweep.toml" && holdsResults(filepath.Dir(name)):
+		return fromFolder(filepath.Dir(name))
 	}
 	doc, err := document.Read(name)
 	stem := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
@@ -73,11 +75,17 @@ func find(name string) (source, error) {
 	return source{doc: doc, name: stem, dir: filepath.Dir(name)}, err
 }
 
+// holdsResults tells a results folder from one where init merely left a sweep.toml.
+func holdsResults(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "_parts"))
+	return err == nil
+}
+
 func fromFolder(dir string) (source, error) {
 	doc, err := document.Read(filepath.Join(dir, "sweep.toml"))
 	from := source{doc: doc, name: "sweep", dir: dir}
-	if _, err := os.Stat(filepath.Join(dir, "_parts")); err == nil {
-		from.folder = dir // and not merely a folder where init left a sweep.toml
+	if holdsResults(dir) {
+		from.folder = dir
 	}
 	// If the folder does not open, Freeze will mend it or say why not.
 	if folder, err := results.Open(dir); err == nil {

@@ -59,15 +59,15 @@ type loader struct {
 	samples    *samples
 	paths      map[string]*input // by absolute path
 	newSlots   bool              // an override chose policies
-	badSlots   bool              // which policies the runs use is not known
-	badKeys    map[string]bool
+	dropped    bool              // and so took keys out of the document
+	badKeys    map[string]bool   // whose values are not known, because of an error
 	rangeSteps int
 }
 
 var topKeys = []string{"model", "seeds", "params", "scenario", "sample", "figure", "claim"}
 
 func load(models catalog.Catalog, from source, overrides Overrides) (*Sweep, error) {
-	l := &loader{Sweep: &Sweep{home: from.folder}, source: from, models: models, paths: map[string]*input{}, badKeys: map[string]bool{}}
+	l := &loader{Sweep: &Sweep{home: from.folder}, source: from, models: models, badKeys: map[string]bool{}}
 	root := l.doc.Root
 	l.readModel()
 	l.checkTopKeys()
@@ -77,13 +77,9 @@ func load(models catalog.Catalog, from source, overrides Overrides) (*Sweep, err
 	if err := l.override(overrides); err != nil {
 		return nil, err
 	}
-	l.plan = &plan.Plan{Name: l.name, Model: l.model.Name, Seeds: l.readSeeds(root.Get("seeds"))}
-	l.readLayers()
-	l.readSamples(root.Get("sample"))
-	l.nameInputs()
-	planned := !l.badSlots && l.expand()
-	if planned {
-		l.checkUse()
+	planned := l.readRuns()
+	if l.dropped && l.doc.Errors() == 0 {
+		planned = l.readRuns() // so that the plan is that of the text which is stored
 	}
 	l.plan.Tables = l.tables()
 	spec.Figures(root, l.plan.Tables)
@@ -97,11 +93,26 @@ func load(models catalog.Catalog, from source, overrides Overrides) (*Sweep, err
 	if err := l.doc.Err(); err != nil {
 		return nil, err
 	}
+	l.pointAtCopies()
 	l.text = l.doc.Bytes()
 	if _, err := document.Parse(l.doc.Name()+", with its overrides", l.text); err != nil {
 		return nil, err // they took it over a limit, so the stored copy would not load
 	}
 	return l.Sweep, nil
+}
+
+// readRuns makes the plan's runs, and reports whether they are within the limits.
+func (l *loader) readRuns() bool {
+	l.scenarios, l.samples, l.paths, l.rangeSteps = nil, nil, map[string]*input{}, 0
+	l.plan = &plan.Plan{Name: l.name, Model: l.model.Name, Seeds: l.readSeeds(l.doc.Root.Get("seeds"))}
+	l.readLayers()
+	l.readSamples(l.doc.Root.Get("sample"))
+	l.nameInputs()
+	if !l.expand() {
+		return false
+	}
+	l.checkUse()
+	return true
 }
 
 func (l *loader) readModel() {

@@ -96,8 +96,10 @@ func (l *loader) readSeeds(node *document.Node) plan.Seeds {
 	var list []int64
 	seen := map[int64]bool{}
 	add := func(at *document.Node, seed int64) {
-		if seed < 0 || seen[seed] {
-			at.Errorf("seed %d is negative or repeated; list each seed once, from 0 up", seed)
+		if seed < 0 {
+			at.Errorf("seed %d is negative; seeds count from 0", seed)
+		} else if seen[seed] {
+			at.Errorf("seed %d is repeated; list each seed once", seed)
 		}
 		seen[seed], list = true, append(list, seed)
 	}

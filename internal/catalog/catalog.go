@@ -142,6 +142,9 @@ func (m *Model) add(policy *Policy) error {
 		if badinput.Fold(other.Name) == badinput.Fold(policy.Name) {
 			return fmt.Errorf("the %s model already has a policy named %s", m.Name, other.Name)
 		}
+		if label := cmp.Or(policy.Label, policy.Name); other.Slot == policy.Slot && label == cmp.Or(other.Label, other.Name) {
+			return fmt.Errorf("figures would call both it and %s %q; give it another Label", other.Name, label)
+		}
 	}
 	if m.Field(policy.Name) != nil || slices.Contains(grammarKeys, policy.Name) {
 		return fmt.Errorf("its name is already a key of the %s model's sweeps", m.Name)

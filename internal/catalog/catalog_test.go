@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 
@@ -20,7 +21,7 @@ func declared[T any](name string) engine.Policy {
 func TestADeclarationGivesItsColumn(t *testing.T) {
 	type nap struct {
 		provisioner
-		Idle float64 `param:"idle_s" range:"[0,60)" neutral:"0.0"`
+		Idle float64 `param:"idle_s" range:"[0,60)" neutral:"0.0" json:"idle" yaml:"idle"`
 	}
 	c, err := New([]sim.Model{compute.Model()}, []engine.Policy{declared[nap]("nap")})
 	if err != nil {
@@ -32,6 +33,20 @@ func TestADeclarationGivesItsColumn(t *testing.T) {
 	}
 	if got := f.Range.String(); got != "at least 0 and below 60" || f.allows(60.0) || !f.allows(0.0) {
 		t.Errorf("the range is %s", got)
+	}
+}
+
+func TestMalformedTagsAreRefused(t *testing.T) {
+	for tag, sound := range map[reflect.StructTag]bool{
+		`param:"n" doc:"Say \"a: b\"."`:  true,
+		`param: "n"`:                     false,
+		`param:n`:                        false,
+		`param:"n", range:"[0,1]"`:       false,
+		"param:\"n\"\n\trange:\"[0,1]\"": false,
+	} {
+		if err := checkTags(tag); (err == nil) != sound {
+			t.Errorf("%s: %v", tag, err)
+		}
 	}
 }
 
@@ -64,6 +79,26 @@ func TestBadDeclarationsAreRefused(t *testing.T) {
 		provisioner
 		N int `param:"n" range:"0..1"`
 	}
+	type withMisspeltTag struct {
+		provisioner
+		N int `param:"n" rnage:"[0,1]"`
+	}
+	type withoutName struct {
+		provisioner
+		N int `doc:"A number."`
+	}
+	type withChoiceOfNumbers struct {
+		provisioner
+		N int `param:"n" choices:"0,1"`
+	}
+	type withRangeOfText struct {
+		provisioner
+		S string `param:"s" range:"[0,1]"`
+	}
+	type withBadNeutral struct {
+		provisioner
+		On bool `param:"on" neutral:"no"`
+	}
 	shared := new(withW)
 	for want, policy := range map[string]engine.Policy{
 		"stored as idle_w, which is already":     declared[withW]("idle"),
@@ -73,6 +108,12 @@ func TestBadDeclarationsAreRefused(t *testing.T) {
 		"cannot be stored":                       declared[withList]("mine"),
 		"outside its range":                      declared[withBadDefault]("mine"),
 		"is not like":                            declared[withBadRange]("mine"),
+		"did you mean range":                     declared[withMisspeltTag]("mine"),
+		"no param tag":                           declared[withoutName]("mine"),
+		"can have choices":                       declared[withChoiceOfNumbers]("mine"),
+		"can have a range":                       declared[withRangeOfText]("mine"),
+		"is no bool":                             declared[withBadNeutral]("mine"),
+		"another Label":                          {Name: "mine", Label: "Poisson", New: compute.Model().Workloads[0].New},
 		"already a key":                          declared[provisioner]("hosts"),
 		"already has a policy":                   declared[provisioner]("pois_son"),
 		"lower-case":                             declared[provisioner]("My Policy"),

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/wattsweep/wattsweep/engine"
+	"github.com/wattsweep/wattsweep/internal/badinput"
 	"github.com/wattsweep/wattsweep/internal/plan"
 )
 
@@ -85,6 +86,9 @@ func paramsOf(prefix string, defaults any) ([]*Field, error) {
 	}
 	var params []*Field
 	for _, field := range reflect.VisibleFields(value.Elem().Type()) {
+		if err := checkTags(field.Tag); err != nil {
+			return nil, fmt.Errorf("field %s: %w", field.Name, err)
+		}
 		name, tagged := field.Tag.Lookup("param")
 		if !tagged {
 			continue
@@ -102,6 +106,29 @@ func paramsOf(prefix string, defaults any) ([]*Field, error) {
 	return params, nil
 }
 
+var (
+	paramTags = []string{"param", "doc", "range", "choices", "label", "unit", "source", "neutral"}
+	tagPair   = regexp.MustCompile(`(\w+):"(?:[^"\\]|\\.)*"`)
+)
+
+// checkTags refuses the slips that Go passes over in silence, and which would
+// leave a field without its range, or out of the sweep. Other packages' tags may stay.
+func checkTags(tag reflect.StructTag) error {
+	if strings.Trim(tagPair.ReplaceAllString(string(tag), ""), " ") != "" {
+		return fmt.Errorf("its tags must be like `param:\"n\" range:\"[1,)\"`, on one line, not `%s`", tag)
+	}
+	_, isParam := tag.Lookup("param")
+	for _, pair := range tagPair.FindAllStringSubmatch(string(tag), -1) {
+		switch nearest, ours := badinput.Nearest(pair[1], paramTags); {
+		case ours && nearest != pair[1]:
+			return fmt.Errorf("unknown tag %s; did you mean %s?", pair[1], nearest) //nolint:staticcheck // it is a question
+		case ours && !isParam:
+			return fmt.Errorf("it has a %s tag, but no param tag to name it", nearest)
+		}
+	}
+	return nil
+}
+
 func (f *Field) readParamTags(field reflect.StructField, defaults reflect.Value) (err error) {
 	f.File = field.Type == reflect.TypeFor[engine.File]()
 	if f.Range, err = parseInterval(field.Tag.Get("range")); err != nil {
@@ -112,9 +139,14 @@ func (f *Field) readParamTags(field reflect.StructField, defaults reflect.Value)
 			f.Choices = append(f.Choices, plan.Choice{Name: choice})
 		}
 	}
+	if f.Range != everything && !f.Numeric() || f.Choices != nil && f.Type != plan.String {
+		return errors.New("only a number can have a range, and only a string or a File can have choices")
+	}
 	if neutral, ok := field.Tag.Lookup("neutral"); ok {
 		if x, err := strconv.ParseFloat(neutral, 64); err == nil && f.Numeric() {
 			neutral = plan.Format(x)
+		} else if f.Numeric() && neutral != "" || f.Type == plan.Bool && neutral != "true" && neutral != "false" {
+			return fmt.Errorf("its neutral value, %q, is no %s", neutral, f.Type)
 		}
 		f.Neutral = &neutral
 	}

@@ -72,6 +72,9 @@ func Parse(name string, data []byte) (*Document, error) {
 	if err != nil {
 		return nil, badinput.Errorf("%s: %w", name, err)
 	}
+	if bytes.IndexByte(decoded, 0) >= 0 {
+		return nil, badinput.Errorf("%s is not a text file; a sweep is TOML, saved as plain text", name)
+	}
 	d := &Document{name: name, text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))}
 	tokens := scan(d.text)
 	if d.checkTokens(tokens); d.Err() != nil {
