@@ -24,11 +24,13 @@ import (
 
 // Limits on a file.
 const (
-	MaxBytes = 1 << 20
-	MaxDepth = 8      // of brackets, and of the parts of a dotted key
-	MaxKeys  = 30_000 // counting each part of a dotted key, and each table
+	MaxBytes  = 1 << 20
+	MaxDepth  = 8       // of brackets, and of the parts of a dotted key
+	MaxKeys   = 30_000  // counting each part of a dotted key, and each table
+	MaxValues = 100_000 // written out in lists
 
 	maxErrorsShown = 50
+	hopeless       = 500 // errors, after which no more text is read
 )
 
 // A Document is a parsed file and the errors recorded against its nodes.
@@ -132,7 +134,7 @@ func (d *Document) Err() error {
 		lines = append(lines, p.text)
 	}
 	if more := len(d.problems) - len(lines); more > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more errors", more))
+		lines = append(lines, fmt.Sprintf("and at least %d more errors", more))
 	}
 	return badinput.Errorf("%s", strings.Join(lines, "\n"))
 }

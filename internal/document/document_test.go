@@ -84,6 +84,7 @@ func TestRefusals(t *testing.T) {
 		"a = " + strings.Repeat("[", 7000):                   "limit of 8 levels",
 		strings.Repeat("a.", 20000) + "a = 1":                "limit of 8 levels",
 		"[" + strings.Repeat(`"a" . `, 20000) + "a]":         "limit of 8 levels",
+		"a = [" + strings.Repeat("1,", MaxValues+1) + "]":    "limit of 100000 values",
 		strings.Repeat("[[a]]\n", MaxKeys):                   "limit of 30000 keys",
 		strings.Repeat("# padding padding\n", MaxBytes/17+1): "limit of 1024 KiB",
 	} {
@@ -91,6 +92,19 @@ func TestRefusals(t *testing.T) {
 		if !badinput.Is(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %.200v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestAHopelessFileIsReadNoFurther(t *testing.T) {
+	d, read := parse(t, "a = ["+strings.Repeat("'x',\n", 2*hopeless)+"]"), 0
+	for _, element := range d.Root.Get("a").List() {
+		if _, ok := element.Text(); ok {
+			read++
+			element.Errorf("unknown")
+		}
+	}
+	if read != hopeless || !strings.HasSuffix(d.Err().Error(), "and at least 450 more errors") {
+		t.Errorf("read %d values: %v", read, d.Err())
 	}
 }
 

@@ -193,8 +193,12 @@ func (n *Node) Tables() []*Node {
 	})
 }
 
-// Text returns a string.
+// Text returns a string. It gives up on a file of very many errors, where finding
+// the nearest spelling of every wrong name could take minutes.
 func (n *Node) Text() (string, bool) {
+	if n != nil && n.doc != nil && n.doc.Errors() >= hopeless {
+		return "", false
+	}
 	text, ok := n.Scalar().(string)
 	if !ok {
 		n.wrongKind(`text in "quotes"`)
@@ -263,7 +267,8 @@ func (n *Node) wrongKind(want string) {
 // MayBeDecimalComma reports whether the node is in a list and could be half of a
 // fraction written with a decimal comma, as both numbers of [0,5] could.
 func (n *Node) MayBeDecimalComma() bool {
-	if !n.parent.IsList() {
+	const longestTyped = 100 // and each element of a longer list would search it all
+	if !n.parent.IsList() || len(n.parent.children) > longestTyped {
 		return false
 	}
 	list := n.parent.children

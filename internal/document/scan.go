@@ -80,7 +80,7 @@ func stringLength(text string) int {
 // checkTokens enforces the limits, and names the slips that the library would
 // report obscurely or accept.
 func (d *Document) checkTokens(tokens []token) {
-	depth, dots, keys := 0, 0, 0
+	depth, dots, keys, commas := 0, 0, 0, 0
 	for i, t := range tokens {
 		switch {
 		case t.text == "[" || t.text == "{":
@@ -92,6 +92,8 @@ func (d *Document) checkTokens(tokens []token) {
 		case t.text == "]" || t.text == "}":
 			depth = max(0, depth-1)
 			keys += dots * (1 - min(depth, 1))
+		case t.text == ",":
+			commas++
 		case t.text == "=":
 			keys += dots + 1
 		case t.isBare():
@@ -106,6 +108,9 @@ func (d *Document) checkTokens(tokens []token) {
 			return
 		case keys > MaxKeys:
 			d.errorAt(t.line, "over the limit of %d keys in a sweep file; use lists in place of many scenarios", MaxKeys)
+			return
+		case commas > MaxValues:
+			d.errorAt(t.line, "over the limit of %d values in a sweep's lists; use ranges in place of long lists", MaxValues)
 			return
 		case !t.isBare() && !t.isString():
 			dots = 0
