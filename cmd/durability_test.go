@@ -73,6 +73,7 @@ func TestNothingLost(t *testing.T) {
 		"full disk":           testFullDisk,
 		"unwritable folder":   testUnwritableFolder,
 		"damaged part":        testDamagedPart,
+		"part lost meanwhile": testPartLostDuringARun,
 		"damaged table":       testDamagedTable,
 		"damaged input":       testDamagedInput,
 		"two processes":       testTwoProcesses,
@@ -216,6 +217,16 @@ func testKillAfterAQuietSpell(w workshop) {
 	}
 	w.start("status", "out").ends(0, "2 of 4 runs stored", "bad one")
 	w.start("summary", "out").ends(0, "rebuilding", "missing")
+	w.finishStuck()
+}
+
+func testPartLostDuringARun(w workshop) {
+	p := w.startStuck("pause")
+	for _, part := range w.glob("out/_parts/*.part") {
+		w.check(os.Truncate(part, 10))
+	}
+	w.write("resume", "")
+	p.ends(1, "the tables lack 2 of the sweep's 4 runs", "run out")
 	w.finishStuck()
 }
 

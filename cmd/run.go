@@ -75,8 +75,13 @@ func (a *app) runSweep(ctx context.Context, sweep *sweeps.Sweep, dir string, opt
 	}
 	folder.Warn = a.warning
 	done, err := a.simulate(ctx, sweep, folder, options)
+	var status results.Status
 	if err == nil && options.Shard.Count <= 1 {
-		_, err = folder.Merge(ctx)
+		status, err = folder.Merge(ctx)
+	}
+	missing := status.Runs - status.Stored
+	if missing > 0 {
+		a.warning(fmt.Sprintf("the tables lack %d of the sweep's %s", missing, count(status.Runs, "run")))
 	}
 	switch {
 	case errors.Is(err, context.Canceled):
@@ -85,6 +90,8 @@ func (a *app) runSweep(ctx context.Context, sweep *sweeps.Sweep, dir string, opt
 		return nil, err
 	case done.Failed > 0:
 		return nil, fmt.Errorf("%s failed; to list them: %s", count(done.Failed, "run"), a.commandLine("status", dir))
+	case missing > 0 && len(options.Only) == 0:
+		return nil, fmt.Errorf("stored runs were damaged or removed meanwhile; to do them again: %s", a.commandLine("run", dir))
 	case options.Shard.Count > 1:
 		a.warn("when every shard is done: %s", a.commandLine("merge", dir))
 		return nil, nil

@@ -13,7 +13,7 @@ import (
 )
 
 type scripted struct {
-	Act string `param:"act" choices:"work,panic,illegal,hang,dawdle,guess,linger" doc:"What to do at each tick."`
+	Act string `param:"act" choices:"work,panic,illegal,hang,dawdle,guess,linger,pause" doc:"What to do at each tick."`
 }
 
 // Target keeps every host on. Without SCRIPTED_ACTS it ignores its orders, so
@@ -31,6 +31,10 @@ func (s *scripted) Target(c *compute.Cluster) int {
 		time.Sleep(time.Hour)
 	case "dawdle":
 		time.Sleep(50 * time.Millisecond)
+	case "pause":
+		for _, err := os.Stat("resume"); err != nil; _, err = os.Stat("resume") {
+			time.Sleep(10 * time.Millisecond)
+		}
 	case "guess":
 		return 1
 	}
