@@ -223,7 +223,7 @@ func testKillAfterAQuietSpell(w workshop) {
 func testPartLostDuringARun(w workshop) {
 	p := w.startStuck("pause")
 	for _, part := range w.glob("out/_parts/*.part") {
-		w.check(os.Truncate(part, 10))
+		w.check(os.Truncate(w.path(part), 10))
 	}
 	w.write("resume", "")
 	p.ends(1, "the tables lack 2 of the sweep's 4 runs", "run out")
@@ -252,7 +252,7 @@ func testSignalWhileLoading(w workshop) {
 		w.await("the check", func() bool { return len(w.glob("lingering")) > 0 })
 		w.check(p.Process.Signal(syscall.SIGINT))
 		p.ends(130, "interrupted")
-		w.check(os.Remove(w.glob("lingering")[0]))
+		w.check(os.Remove(w.path("lingering")))
 	}
 }
 
