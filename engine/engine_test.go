@@ -61,6 +61,9 @@ func TestMathAgreesWithTheStandardLibrary(t *testing.T) {
 		check("Log", near, Log(near), math.Log(near), 1e-15)
 		check("Pow", x, Pow(math.Abs(x), y), math.Pow(math.Abs(x), y), 2e-14)
 	}
+	for _, power := range []int{-1074, -1023, -1022, 1023} {
+		check("Log", math.Ldexp(1, power), Log(math.Ldexp(1, power)), float64(power)*math.Ln2, 1e-15)
+	}
 	for _, x := range []float64{0, 1, -1, 800, -800, math.Inf(1), math.Inf(-1), math.NaN()} {
 		check("Exp", x, Exp(x), math.Exp(x), 1e-15)
 		check("Log", x, Log(x), math.Log(x), 1e-15)

@@ -15,10 +15,14 @@ func Log(x float64) float64 {
 	if !(x > 0) || math.IsInf(x, 1) {
 		return math.Log(x) // NaN or an infinity: nothing is rounded
 	}
-	fraction, exponent := math.Frexp(x)
-	if fraction < math.Sqrt2/2 {
-		fraction, exponent = float64(2*fraction), exponent-1
+	var exponent int64
+	if x < 0x1p-1022 { // subnormal
+		x, exponent = float64(x*0x1p52), -52
 	}
+	// x = f 2^k with f from √½ to √2. Taking k from the bits needs no branch.
+	bits := int64(math.Float64bits(x))
+	shift := (bits - int64(math.Float64bits(math.Sqrt2/2))) >> 52
+	fraction := math.Float64frombits(uint64(bits - shift<<52))
 	// log f = 2 atanh s = 2 (s + s³/3 + s⁵/5 + ...), and |s| < 0.172.
 	// Odd and even terms are summed apart, so the processor overlaps them.
 	s := (fraction - 1) / (fraction + 1)
@@ -27,7 +31,7 @@ func Log(x float64) float64 {
 	odd := 2./3 + float64(s4*(2./7+float64(s4*(2./11+float64(s4*(2./15+float64(s4*(2./19))))))))
 	even := 2./5 + float64(s4*(2./9+float64(s4*(2./13+float64(s4*(2./17+float64(s4*(2./21))))))))
 	tail := float64(s * (float64(s2*odd) + float64(s4*even)))
-	k := float64(exponent)
+	k := float64(exponent + shift)
 	return float64(k*ln2High) + (float64(2*s) + (tail + float64(k*ln2Low)))
 }
 

@@ -27,7 +27,17 @@ type gaBreeder struct {
 	drawn   []float64
 
 	population, pool []gaIndividual
+
+	crossover, mutateX, mutateY gaChance
 }
+
+// A gaChance is a probability in steps of 2⁻⁵³. Breeding mostly waits on branches that
+// no processor can predict, and whole numbers settle them sooner.
+type gaChance uint64
+
+func chanceOf(probability float64) gaChance { return gaChance(math.Ceil(probability * (1 << 53))) }
+
+func (c gaChance) comesUp(r *engine.Rand) bool { return r.Uint64()>>11 < uint64(c) }
 
 // evolve returns the fittest genome that comes from a fresh population. It is
 // good until the next call.
@@ -35,6 +45,7 @@ func (b *gaBreeder) evolve(g *ga, r *engine.Rand) gaGenome {
 	if b.ga == nil {
 		b.ga, b.rand, b.drawn = g, r, make([]float64, g.history.pairs)
 		b.population, b.pool = make([]gaIndividual, g.Population), make([]gaIndividual, g.Pool)
+		b.crossover, b.mutateX, b.mutateY = chanceOf(g.Crossover), chanceOf(g.MutateX), chanceOf(g.MutateY)
 	}
 	b.genes, b.genomes, b.samples = b.genes[:0], b.genomes[:0], b.samples[:0]
 	b.ideals = appendQuads(b.ideals[:0], b.history.ideals)
@@ -78,14 +89,16 @@ func (b *gaBreeder) fittest() gaIndividual {
 }
 
 func (b *gaBreeder) holdTournaments() {
+	r, population := *b.rand, b.population // copies stay in registers
 	for i := range b.pool {
-		rivals := [2]int{b.rand.IntN(len(b.population)), b.rand.IntN(len(b.population))}
+		rivals := [2]int{r.IntN(len(population)), r.IntN(len(population))}
 		winner := 0 // in this form, the choice needs no branch
-		if b.population[rivals[1]].error < b.population[rivals[0]].error {
+		if population[rivals[1]].error < population[rivals[0]].error {
 			winner = 1
 		}
-		b.pool[i] = b.population[rivals[winner]]
+		b.pool[i] = population[rivals[winner]]
 	}
+	*b.rand = r
 }
 
 // breed makes a child from the pool. Since both parents are drawn alike, taking
@@ -94,17 +107,17 @@ func (b *gaBreeder) breed() gaIndividual {
 	r := b.rand
 	parent := b.pool[r.IntN(len(b.pool))]
 	start := parent.genome // of the child's, which is the parent's until it changes
-	if r.Float64() < b.Crossover && b.Genes > 1 {
+	if b.crossover.comesUp(r) && b.Genes > 1 {
 		cut := 1 + r.IntN(b.length()-1)
 		if mate := b.pool[r.IntN(len(b.pool))]; mate.genome != parent.genome {
-			start = b.cross(parent.genome, mate.genome, cut)
+			parent, start = b.cross(parent, mate, cut)
 		}
 	}
-	if r.Float64() < b.MutateX {
+	if b.mutateX.comesUp(r) {
 		start = b.own(start, parent)
 		b.genomes[start+r.IntN(b.Genes)] = b.newGene()
 	}
-	if r.Float64() < b.MutateY && b.Genes > 1 {
+	if b.mutateY.comesUp(r) && b.Genes > 1 {
 		start = b.own(start, parent)
 		operator := &b.genomes[start+b.Genes+r.IntN(b.Genes-1)]
 		*operator = (*operator + 1 + int32(r.IntN(gaOperators-1))) % gaOperators
@@ -115,14 +128,18 @@ func (b *gaBreeder) breed() gaIndividual {
 	return b.judge(start)
 }
 
-// cross returns a genome that is head's up to a cut and tail's from there.
-func (b *gaBreeder) cross(head, tail, cut int) int {
-	rest := b.genomeAt(tail)[cut:]
-	if slices.Equal(b.genomeAt(head)[cut:], rest) {
-		return head
+// cross returns a genome that is head's up to a cut and tail's from there, and a
+// parent. If the genome is no different from one parent's, they are the same.
+func (b *gaBreeder) cross(head, tail gaIndividual, cut int) (parent gaIndividual, start int) {
+	first, second := b.genomeAt(head.genome), b.genomeAt(tail.genome)
+	switch {
+	case slices.Equal(first[cut:], second[cut:]):
+		return head, head.genome
+	case slices.Equal(first[:cut], second[:cut]):
+		return tail, tail.genome
 	}
-	b.genomes = append(append(b.genomes, b.genomeAt(head)[:cut]...), rest...)
-	return len(b.genomes) - b.length()
+	b.genomes = append(append(b.genomes, first[:cut]...), second[cut:]...)
+	return head, len(b.genomes) - b.length()
 }
 
 // own returns a child's genome, copied if it is still the parent's.

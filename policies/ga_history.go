@@ -58,6 +58,7 @@ type gaHistory struct {
 	subjects [gaKinds][]int // those that are not 0 throughout what a training can see
 	kinds    []int          // those that have subjects
 	choices  int            // pairs of a subject and a lag
+	ends     [gaKinds]int   // how many of those each kind and the kinds before it have
 }
 
 // gaRows returns the least power of two that covers the ticks a training can read.
@@ -140,6 +141,7 @@ func (h *gaHistory) listVariables(c *compute.Cluster) {
 			h.kinds = append(h.kinds, kind)
 			h.choices += len(subjects) * h.lags(kind)
 		}
+		h.ends[kind] = h.choices
 	}
 }
 
@@ -185,9 +187,9 @@ func (h *gaHistory) draw(r *engine.Rand, values []float64) gaGene {
 
 // kindOf returns the kind of a pair of a subject and a lag, by its number.
 func (h *gaHistory) kindOf(choice int) (kind int) {
-	for _, kind = range h.kinds {
-		if choice -= len(h.subjects[kind]) * h.lags(kind); choice < 0 {
-			break
+	for _, end := range h.ends {
+		if choice >= end {
+			kind++
 		}
 	}
 	return kind

@@ -99,18 +99,20 @@ func (p *poisson) Jobs(site *Site) ([]Job, error) {
 	shortest, longest := int64(engine.Seconds(p.DurationMin)), int64(engine.Seconds(p.DurationMax))
 	gap := p.meanGap(site)
 
-	jobs := site.blankJobs(p.Count)
+	jobs := site.spareJobs(p.Count)
 	var now engine.Time
-	for i := range jobs {
+	for i := range jobs { // a loop so short lets the processor overlap its logarithms
 		if now > maxTime {
 			return nil, fmt.Errorf("the run %w", errTooLong)
 		}
+		jobs[i] = Job{ID: int64(i + 1), Submit: now}
+		now += engine.Seconds(arrival.Exponential(gap))
+	}
+	for i := range jobs {
 		job := &jobs[i]
-		job.ID, job.Submit = int64(i+1), now
 		job.Duration = engine.Time(between(duration, shortest, longest))
 		job.Millicores = between(cores, least.Millicores, most.Millicores)
 		job.MemoryMB = between(memory, least.MemoryMB, most.MemoryMB)
-		now += engine.Seconds(arrival.Exponential(gap))
 	}
 	return jobs, nil
 }

@@ -44,9 +44,9 @@ type Site struct {
 	drawn    *[]Job   // likewise
 }
 
-// blankJobs returns jobs to fill in, which last until the end of the run.
-func (s *Site) blankJobs(n int) []Job {
-	*s.drawn = zeroed(*s.drawn, n)
+// spareJobs returns jobs to overwrite, which last until the end of the run.
+func (s *Site) spareJobs(n int) []Job {
+	*s.drawn = slices.Grow((*s.drawn)[:0], n)[:n]
 	return *s.drawn
 }
 
