@@ -147,7 +147,9 @@ func (l *loader) readZips(node *document.Node) []zip {
 				seen[field], z.fields = true, append(z.fields, field)
 			}
 		}
-		zips = append(zips, z)
+		if z.fields != nil {
+			zips = append(zips, z)
+		}
 	}
 	return zips
 }

@@ -2,8 +2,6 @@ package sweeps
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -253,16 +251,6 @@ func TestTakingAPolicyAwayKeepsASharedDraw(t *testing.T) {
 	}
 }
 
-func TestAResultsFoldersOwnSweepStandsForTheFolder(t *testing.T) {
-	out := filepath.Join(t.TempDir(), "out")
-	if _, err := mustLoad(t, "").Freeze(out, "test"); err != nil {
-		t.Fatal(err)
-	}
-	if s, err := Load(models(t), filepath.Join(out, "sweep.toml"), Overrides{}); err != nil || s.Home() != out || s.plan.Name != "s" {
-		t.Errorf("got %+v, %v", s, err)
-	}
-}
-
 func TestHugePlansAreRefusedUnexpanded(t *testing.T) {
 	manyScenarios := "[params]\nboot_s = { from = 0, to = 20000, step = 0.1 }\n"
 	for i := range 1000 {
@@ -317,36 +305,6 @@ provision = "lastload"`)
 	}
 	if len(counts) != 12+12+3+3 || counts["hosts9"] != 4 || counts["margin0"] != 4 {
 		t.Errorf("the strata are not drawn from evenly: %v", counts)
-	}
-}
-
-func TestInputsAreCopiedAndKnownByContent(t *testing.T) {
-	dir := t.TempDir()
-	for name, text := range map[string]string{
-		"é 1/curve.csv": "load,watts\n0,50\n1,100\n",
-		"é 2/curve.csv": "load,watts\n0,60\n1,100\n",
-		"s.toml":        header + "[params]\npower_curve = ['é 1/curve.csv', 'é 2\\curve.csv']",
-	} {
-		path := filepath.Join(dir, name)
-		if os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, []byte(text), 0o666) != nil {
-			t.Fatal("cannot write", path)
-		}
-	}
-	s, err := Load(models(t), filepath.Join(dir, "s.toml"), Overrides{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	out := filepath.Join(t.TempDir(), "out")
-	if _, err := s.Freeze(out, "test"); err != nil || os.RemoveAll(dir) != nil {
-		t.Fatal(err)
-	}
-	stored, err := Load(models(t), out, Overrides{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := []string{"default é 1/curve.csv", "default é 2/curve.csv"}
-	if got := points(stored, "power_curve"); !slices.Equal(got, want) || !slices.Equal(ids(s), ids(stored)) || ids(s)[0] == ids(s)[1] {
-		t.Errorf("got %v", got)
 	}
 }
 

@@ -6,6 +6,9 @@
 package sweeps
 
 import (
+	"bytes"
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/wattsweep/wattsweep/engine"
@@ -29,6 +32,7 @@ type Sweep struct {
 	inputs map[string][]byte
 	files  map[string]engine.File
 	home   string
+	asRead bool // text is the sweep as it was read, with no override
 }
 
 // Overrides are changes to a sweep from the command line.
@@ -68,7 +72,7 @@ var topKeys = []string{"model", "seeds", "params", "scenario", "sample", "figure
 
 func load(models catalog.Catalog, from source, overrides Overrides) (*Sweep, error) {
 	l := &loader{Sweep: &Sweep{home: from.folder}, source: from, models: models, badKeys: map[string]bool{}}
-	root := l.doc.Root
+	root, read := l.doc.Root, l.doc.Bytes()
 	l.readModel()
 	l.checkTopKeys()
 	if l.model == nil {
@@ -95,6 +99,7 @@ func load(models catalog.Catalog, from source, overrides Overrides) (*Sweep, err
 	}
 	l.pointAtCopies()
 	l.text = l.doc.Bytes()
+	l.asRead = bytes.Equal(l.text, read)
 	if _, err := document.Parse(l.doc.Name()+", with its overrides", l.text); err != nil {
 		return nil, err // they took it over a limit, so the stored copy would not load
 	}
@@ -156,5 +161,13 @@ func (s *Sweep) Home() string { return s.home }
 // Freeze makes dir the sweep's results folder, with the sweep, its plan and a
 // copy of its inputs. Runs already stored there stay.
 func (s *Sweep) Freeze(dir, build string) (*results.Folder, error) {
+	// Loading can take long. A shard that began before its folder was given a new
+	// sweep must not put the old one back.
+	if dir == s.home && s.asRead {
+		path := filepath.Join(dir, "sweep.toml")
+		if now, err := document.Read(path); err == nil && !bytes.Equal(now.Bytes(), s.text) {
+			return nil, fmt.Errorf("%s changed while it was being checked; run the command again", path)
+		}
+	}
 	return results.Create(dir, results.Contents{Plan: s.plan, Sweep: s.text, Inputs: s.inputs, Build: build})
 }
