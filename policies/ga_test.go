@@ -194,9 +194,10 @@ func children(t *testing.T, crossover, mutateX, mutateY float64) computeRow {
 		for range count {
 			child, pattern := b.breed(), []byte("?????")
 			for i, value := range b.genomeAt(child.genome) {
-				if value == parents[i] {
+				switch value {
+				case parents[i]:
 					pattern[i] = 'a'
-				} else if value == parents[5+i] {
+				case parents[5+i]:
 					pattern[i] = 'b'
 				}
 			}

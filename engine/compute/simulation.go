@@ -81,7 +81,7 @@ func (s *simulation) begin(p *params, run *sim.Run, jobs []Job, power curve, acc
 		drawn:     s.drawn,
 		ends:      s.ends.Emptied(),
 		waiting:   s.waiting.emptied(len(jobs)),
-		taskTable: s.taskTable.emptied(len(jobs)),
+		taskTable: s.withoutTasks(len(jobs)),
 		hosts:     zeroed(s.hosts, p.Hosts),
 		idle:      s.idle.emptied(p.Hosts),
 		booting:   s.booting.emptied(p.Hosts),

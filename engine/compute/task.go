@@ -38,8 +38,8 @@ type taskTable struct {
 	fitted  *Job   // the job that the queue has just seen to fit, which saves a search
 }
 
-// emptied returns an empty table for so many jobs, in the memory of t.
-func (t *taskTable) emptied(jobs int) taskTable {
+// withoutTasks returns an empty table for so many jobs, in the memory of t.
+func (t *taskTable) withoutTasks(jobs int) taskTable {
 	return taskTable{tasks: t.tasks[:0], spare: t.spare[:0], slotOf: zeroed(t.slotOf, jobs)}
 }
 
