@@ -182,3 +182,16 @@ func TestCaptionSaysWhatCouldMislead(t *testing.T) {
 		}
 	}
 }
+
+func TestSampledValuesAreNamedInOrder(t *testing.T) {
+	p := madeUpPlan() // it lists the knob as 2, 1, 3
+	p.Tables[0].Columns[4].Sampled = true
+	folder := storePlan(t, p, nil)
+	const keys = `x = "load"; y = "energy_kwh"; where = { policy = "b" }; `
+	curves, panels := chartOf(t, folder, keys+`by = "b.knob"`).Panels[0].Series, chartOf(t, folder, keys+`panel = "b.knob"`).Panels
+	for i, name := range []string{"Knob = 1 s", "Knob = 2 s", "Knob = 3 s"} {
+		energy := []float64{9, 8, 8.5}[i]
+		check(t, "curve", []any{curves[i].Name, curves[i].Points[0].Y.At}, []any{name, energy})
+		check(t, "panel", []any{panels[i].Title, panels[i].Series[0].Points[0].Y.At}, []any{name, energy})
+	}
+}

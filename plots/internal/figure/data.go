@@ -87,6 +87,10 @@ func gather(keys spec.Figure, result *analysis.Result) (*data, error) {
 	if points := result.Len * len(d.Y) * views / len(d.Units()); points > maxPoints {
 		return nil, badinput.Errorf("has %d points, and the limit is %d; select fewer with where", points, maxPoints)
 	}
+	d.panels, d.curves = inOrder(result, d.Panel, 0), inOrder(result, d.By, len(d.Panel))
+	if d.categorical() && d.xKey >= 0 {
+		d.categories = inOrder(result, []plan.Column{d.X}, d.xKey)
+	}
 	i := 0
 	for group := range result.Groups() {
 		d.add(i, group)
@@ -101,6 +105,31 @@ func gather(keys spec.Figure, result *analysis.Result) (*data, error) {
 		}
 	}
 	return d, nil
+}
+
+// inOrder numbers the values of some columns ahead of time if one is sampled,
+// since the order in which they were drawn means nothing. The columns start at
+// a place among a group's values.
+func inOrder(result *analysis.Result, columns []plan.Column, start int) (sorted tuples) {
+	if !slices.ContainsFunc(columns, func(c plan.Column) bool { return c.Sampled }) {
+		return sorted
+	}
+	var met tuples
+	for group := range result.Groups() {
+		met.add(group.Values[start : start+len(columns)])
+	}
+	slices.SortStableFunc(met.all, func(a, b []any) int {
+		for i, column := range columns {
+			if order := compareValues(a[i], b[i]); column.Sampled && order != 0 {
+				return order
+			}
+		}
+		return 0
+	})
+	for _, values := range met.all {
+		sorted.add(values)
+	}
+	return sorted
 }
 
 func (d *data) add(index int, group analysis.Group) {
