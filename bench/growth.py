@@ -41,6 +41,7 @@ def more_jobs(bench: Bench) -> Iterator[list[str]]:
     for name, params in cases:
         yield row(name, "compute", params, "poisson.jobs", 2000)
     yield row("GBA with FA-RBA, load 0.5", "mapreduce", {**steady_load(bench), "allocate": "gba"}, "hours", 1)
+    yield row("GBA with FA-RBA, load 2", "mapreduce", {**steady_load(bench), "curve.scale": 4}, "hours", 1)
 
 
 def more_hosts(bench: Bench) -> Iterator[list[str]]:
