@@ -81,6 +81,7 @@ linters:
             - $gostd
             - github.com/wattsweep/wattsweep/internal/badinput
             - github.com/wattsweep/wattsweep/internal/plan
+            - github.com/wattsweep/wattsweep/internal/shell
             - github.com/apache/arrow/go/v17
             - github.com/gofrs/flock
             - golang.org/x/sync

@@ -2,6 +2,7 @@ package results
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -89,7 +90,7 @@ func (r *tableReader) readChunk(chunk file.ColumnChunkReader, rows int, v *Vecto
 		})
 	}
 	if err == nil && read != int64(rows) {
-		err = fmt.Errorf("it has %d of %d rows: %v", read, rows, chunk.Err())
+		err = errors.Join(fmt.Errorf("it has %d of %d rows", read, rows), chunk.Err())
 	}
 	return err
 }

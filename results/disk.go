@@ -105,11 +105,11 @@ func (f *Folder) setAside(paths []string) error {
 	dir := f.path(partsDir, damagedDir)
 	for _, path := range paths {
 		if err := makeDir(dir); err != nil {
-			return fmt.Errorf("%v; %w", damaged(path), err)
+			return fmt.Errorf("%s; %w", damaged(path).Error(), err)
 		}
 		err := os.Rename(path, filepath.Join(dir, filepath.Base(path)))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) { // another process may have been first
-			return fmt.Errorf("%v; %w", damaged(path), cannotWrite(dir, err))
+			return fmt.Errorf("%s; %w", damaged(path).Error(), cannotWrite(dir, err))
 		}
 		f.warnf("%v; moved it to %s", damaged(path), dir)
 	}

@@ -82,7 +82,7 @@ func declare(field reflect.StructField, key string, role plan.Role) (*Field, err
 func paramsOf(prefix string, defaults any) ([]*Field, error) {
 	value := reflect.ValueOf(defaults)
 	if value.Kind() != reflect.Pointer || value.Elem().Kind() != reflect.Struct {
-		return nil, fmt.Errorf("New must return a pointer to a struct, not %T", defaults) //nolint:staticcheck // New is a name
+		return nil, fmt.Errorf("New must return a pointer to a struct, not %T", defaults)
 	}
 	var params []*Field
 	for _, field := range reflect.VisibleFields(value.Elem().Type()) {
@@ -121,7 +121,7 @@ func checkTags(tag reflect.StructTag) error {
 	for _, pair := range tagPair.FindAllStringSubmatch(string(tag), -1) {
 		switch nearest, ours := badinput.Nearest(pair[1], paramTags); {
 		case ours && nearest != pair[1]:
-			return fmt.Errorf("unknown tag %s; did you mean %s?", pair[1], nearest) //nolint:staticcheck // it is a question
+			return fmt.Errorf("unknown tag %s; did you mean %s?", pair[1], nearest)
 		case ours && !isParam:
 			return fmt.Errorf("it has a %s tag, but no param tag to name it", nearest)
 		}
