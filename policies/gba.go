@@ -19,13 +19,10 @@ func (*gba) Allocate(v *mapreduce.View, task mapreduce.Task) int {
 	if task.Kind == mapreduce.Reduce {
 		return nearLastMap(v, task)
 	}
-	for group := range v.Groups() {
-		if first, ok := v.FirstFree(v.Group(group), mapreduce.Map); ok {
-			if node, ok := nearBlock(v, task, group); ok {
-				return node
-			}
-			return first
-		}
+	// The groups before this node's are full, so the map stays in its group.
+	first := anyNode(v, mapreduce.Map)
+	if node, ok := nearBlock(v, task, v.GroupOf(first)); ok {
+		return node
 	}
-	return anyNode(v, mapreduce.Map)
+	return first
 }
