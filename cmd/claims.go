@@ -2,14 +2,12 @@ package cmd
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/wattsweep/wattsweep/internal/analysis"
 	"github.com/wattsweep/wattsweep/internal/analysis/present"
 	"github.com/wattsweep/wattsweep/internal/badinput"
-	"github.com/wattsweep/wattsweep/internal/document"
 	"github.com/wattsweep/wattsweep/internal/spec"
 	"github.com/wattsweep/wattsweep/internal/tabular"
 	"github.com/wattsweep/wattsweep/results"
@@ -75,7 +73,7 @@ The exit status is 0 whatever the verdicts.`,
 // judgeClaims judges the claims of a file, or of the folder's own sweep if file
 // is empty.
 func judgeClaims(ctx context.Context, folder *results.Folder, file string) ([]analysis.Outcome, error) {
-	sweep, err := claimsDocument(folder, file)
+	sweep, err := analysis.ReadSweep(folder, file)
 	if err != nil {
 		return nil, err
 	}
@@ -84,17 +82,6 @@ func judgeClaims(ctx context.Context, folder *results.Folder, file string) ([]an
 		return nil, err
 	}
 	return analysis.Judge(ctx, folder, claims)
-}
-
-func claimsDocument(folder *results.Folder, file string) (*document.Document, error) {
-	if file != "" {
-		return document.Read(file)
-	}
-	text, err := folder.Sweep()
-	if err != nil {
-		return nil, err
-	}
-	return document.Parse(filepath.Join(folder.Dir(), "sweep.toml"), text)
 }
 
 // printVerdicts ends a run with the verdicts on its claims, if it has any.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wattsweep/wattsweep/cmd/internal/report"
+	"github.com/wattsweep/wattsweep/internal/analysis"
 	"github.com/wattsweep/wattsweep/internal/analysis/present"
 	"github.com/wattsweep/wattsweep/internal/atomicfile"
 	"github.com/wattsweep/wattsweep/internal/badinput"
@@ -76,7 +77,7 @@ func startReport(ctx context.Context, folder *results.Folder) (page report.Repor
 	if page.Missing == page.Plan.Rows() {
 		return page, badinput.Errorf("%s holds no finished run to report; run its sweep first", folder.Dir())
 	}
-	sweep, err := claimsDocument(folder, "")
+	sweep, err := analysis.ReadSweep(folder, "")
 	if err != nil {
 		return page, err
 	}

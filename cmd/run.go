@@ -34,8 +34,8 @@ after more seeds or values it does only the new runs.`,
 		Args:              one("one sweep"),
 		ValidArgsFunction: completeSweeps,
 		RunE: func(command *cobra.Command, args []string) error {
-			if options.StallAfter <= 0 {
-				return badinput.Errorf("--stall-after must be a positive time, such as 5m")
+			if err := checkStallAfter(options.StallAfter); err != nil {
+				return err
 			}
 			sweep, err := a.load(command.Context(), args[0], overrides)
 			if err != nil {
@@ -151,4 +151,11 @@ func availableCPUs() int {
 		}
 	}
 	return runtime.GOMAXPROCS(0)
+}
+
+func checkStallAfter(limit time.Duration) error {
+	if limit <= 0 {
+		return badinput.Errorf("--stall-after must be a positive time, such as 5m")
+	}
+	return nil
 }

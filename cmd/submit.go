@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/wattsweep/wattsweep/cmd/internal/slurm"
-	"github.com/wattsweep/wattsweep/internal/badinput"
 	"github.com/wattsweep/wattsweep/results"
 	"github.com/wattsweep/wattsweep/sweeps"
 )
@@ -49,8 +48,8 @@ If a shard is cancelled or times out, submit again: only the missing runs are do
 		},
 		ValidArgsFunction: completeSweeps,
 		RunE: func(command *cobra.Command, args []string) error {
-			if f.stallAfter <= 0 {
-				return badinput.Errorf("--stall-after must be a positive time, such as 5m")
+			if err := checkStallAfter(f.stallAfter); err != nil {
+				return err
 			}
 			sweep, err := a.load(command.Context(), args[0], overrides)
 			if err != nil {

@@ -3,9 +3,9 @@ package plots
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 
+	"github.com/wattsweep/wattsweep/internal/analysis"
 	"github.com/wattsweep/wattsweep/internal/badinput"
 	"github.com/wattsweep/wattsweep/internal/document"
 	"github.com/wattsweep/wattsweep/internal/plan"
@@ -25,7 +25,7 @@ func choose(ctx context.Context, folder *results.Folder, options Options) ([]spe
 		}
 		extra = append(extra, f)
 	}
-	doc, err := readSweep(folder, options.Sweep)
+	doc, err := analysis.ReadSweep(folder, options.Sweep)
 	if err != nil {
 		return extra, err
 	}
@@ -44,17 +44,6 @@ func choose(ctx context.Context, folder *results.Folder, options Options) ([]spe
 		return nil, err
 	}
 	return []spec.Figure{overview}, nil
-}
-
-func readSweep(folder *results.Folder, path string) (*document.Document, error) {
-	if path != "" {
-		return document.Read(path)
-	}
-	text, err := folder.Sweep()
-	if err != nil {
-		return nil, err
-	}
-	return document.Parse(filepath.Join(folder.Dir(), "sweep.toml"), text)
 }
 
 // soundFigures leaves out those with an error. An error that is made twice on
